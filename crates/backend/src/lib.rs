@@ -1,0 +1,1 @@
+//! Instruction selection, register allocation, the assembler and code memory.

@@ -1,0 +1,1 @@
+//! Lexer, parser, scopes and early errors.
