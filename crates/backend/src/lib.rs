@@ -1,1 +1,4 @@
 //! Instruction selection, register allocation, the assembler and code memory.
+
+pub mod memory;
+pub mod x64;
