@@ -7,7 +7,7 @@
 //! array literal, and the end of an iteration.
 
 use crate::Intrinsic;
-use crate::operands::{Comparison, Def, Jump, Operand, Reg, Role, TypeName, Use, UseDef, Uses};
+use crate::operands::{Comparison, Def, Operand, Reg, Role, Target, TypeName, Use, UseDef, Uses};
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +37,7 @@ macro_rules! role {
     (Uses, $value:expr) => {
         Role::Uses($value)
     };
-    (Jump, $value:expr) => {
+    (Target, $value:expr) => {
         Role::Jump($value)
     };
     ($other:ident, $value:expr) => {
@@ -167,25 +167,25 @@ instructions! {
     /// `site` is a call site: it records the constructor.
     InstanceOf { dst: Def, value: Use, constructor: Use, site: u32 } Throws Next;
 
-    Jump { target: Jump } Pure End;
+    Jump { target: Target } Pure End;
     /// The back edge of a loop. It polls for interrupts, which scripts cannot catch.
-    JumpBack { target: Jump } Pure End;
+    JumpBack { target: Target } Pure End;
     /// Like every conditional jump, it jumps when its test's outcome equals `sense`.
-    JumpIfTruthy { src: Use, sense: bool, target: Jump } Pure Next;
-    JumpIfUndefined { src: Use, sense: bool, target: Jump } Pure Next;
-    JumpIfNull { src: Use, sense: bool, target: Jump } Pure Next;
+    JumpIfTruthy { src: Use, sense: bool, target: Target } Pure Next;
+    JumpIfUndefined { src: Use, sense: bool, target: Target } Pure Next;
+    JumpIfNull { src: Use, sense: bool, target: Target } Pure Next;
     /// Also `== null` and `== undefined`.
-    JumpIfNullish { src: Use, sense: bool, target: Jump } Pure Next;
-    JumpIfHole { src: Use, sense: bool, target: Jump } Pure Next;
+    JumpIfNullish { src: Use, sense: bool, target: Target } Pure Next;
+    JumpIfHole { src: Use, sense: bool, target: Target } Pure Next;
     /// Tests for any object, functions included.
-    JumpIfObject { src: Use, sense: bool, target: Jump } Pure Next;
-    JumpIfTypeOf { src: Use, name: TypeName, sense: bool, target: Jump } Pure Next;
-    JumpIfLess { lhs: Use, rhs: Use, sense: bool, target: Jump } Throws Next;
-    JumpIfLessEqual { lhs: Use, rhs: Use, sense: bool, target: Jump } Throws Next;
-    JumpIfGreater { lhs: Use, rhs: Use, sense: bool, target: Jump } Throws Next;
-    JumpIfGreaterEqual { lhs: Use, rhs: Use, sense: bool, target: Jump } Throws Next;
-    JumpIfEqual { lhs: Use, rhs: Use, sense: bool, target: Jump } Throws Next;
-    JumpIfStrictEqual { lhs: Use, rhs: Use, sense: bool, target: Jump } Pure Next;
+    JumpIfObject { src: Use, sense: bool, target: Target } Pure Next;
+    JumpIfTypeOf { src: Use, name: TypeName, sense: bool, target: Target } Pure Next;
+    JumpIfLess { lhs: Use, rhs: Use, sense: bool, target: Target } Throws Next;
+    JumpIfLessEqual { lhs: Use, rhs: Use, sense: bool, target: Target } Throws Next;
+    JumpIfGreater { lhs: Use, rhs: Use, sense: bool, target: Target } Throws Next;
+    JumpIfGreaterEqual { lhs: Use, rhs: Use, sense: bool, target: Target } Throws Next;
+    JumpIfEqual { lhs: Use, rhs: Use, sense: bool, target: Target } Throws Next;
+    JumpIfStrictEqual { lhs: Use, rhs: Use, sense: bool, target: Target } Pure Next;
     /// Jumps through `switch_tables[table]` if `src` is a number equal to one of its cases, else goes on.
     SwitchInt { src: Use, table: u32 } Pure Next;
     /// The caller of a base constructor substitutes `this` for a result that is not an object. A derived

@@ -63,7 +63,7 @@ pub type Use = Reg;
 /// A register that the instruction reads and updates.
 pub type UseDef = Reg;
 /// A distance in bytes from the start of the instruction.
-pub type Jump = i32;
+pub type Target = i32;
 
 /// How an instruction treats an operand.
 #[derive(Clone, Copy)]
@@ -72,7 +72,7 @@ pub enum Role {
     Use(Reg),
     UseDef(Reg),
     Uses(Uses),
-    Jump(Jump),
+    Jump(Target),
     Other,
 }
 
