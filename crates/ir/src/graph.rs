@@ -1,0 +1,185 @@
+//! The graph: dense tables with typed indices.
+//!
+//! - `order` lists the reachable blocks so that each follows its dominator and its forward predecessors, and each
+//!   loop is contiguous, from its header to the block with its back edge.
+//! - A loop header has two predecessors: its preheader, which jumps only to it, and then the back edge.
+//! - No edge is critical: a successor of a `Branch` or `Switch` has one predecessor.
+
+use crate::{Allocation, FrameState, Kinds, OnThrow, Op, Origin, Rep, RuntimeFunction, ShapeSet, Target, Type, tagged};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+macro_rules! indices {
+    ($($(#[$doc:meta])* $name:ident => $table:ident: $item:ty;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, PartialOrd, Ord)]
+        pub struct $name(pub u32);
+
+        impl $name {
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl Index<$name> for Graph {
+            type Output = $item;
+
+            fn index(&self, id: $name) -> &$item {
+                &self.$table[id.index()]
+            }
+        }
+
+        impl IndexMut<$name> for Graph {
+            fn index_mut(&mut self, id: $name) -> &mut $item {
+                &mut self.$table[id.index()]
+            }
+        }
+    )*};
+}
+
+indices! {
+    /// A node, and the value that it gives.
+    Value => nodes: Node;
+    BlockId => blocks: Block;
+    StateId => states: FrameState;
+    ShapeSetId => shape_sets: ShapeSet;
+    AllocationId => allocations: Allocation;
+    FunctionId => functions: RuntimeFunction;
+}
+
+pub type Inputs = SmallVec<[Value; 4]>;
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub op: Op,
+    pub inputs: Inputs,
+    /// For a constant, parameter, load, call, allocation, `Refine`, `CheckShape` or two-input `Check`, the front
+    /// end declares a type, which inference may only narrow. The rest are inferred.
+    pub ty: Type,
+    /// Until representation selection, it is set only on constants and parameters.
+    pub rep: Rep,
+    pub state: Option<StateId>,
+    /// The operation that this node came from. A `Before` state may resume earlier.
+    pub origin: Origin,
+    pub on_throw: OnThrow,
+}
+
+impl Node {
+    pub fn new(op: Op, inputs: &[Value], ty: Type) -> Node {
+        let (origin, on_throw) = Default::default();
+        Node { op, inputs: inputs.into(), ty, rep: Rep::None, state: None, origin, on_throw }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    /// Each has an input for each predecessor, in order.
+    pub phis: Vec<Value>,
+    /// The last one ends the block.
+    pub nodes: Vec<Value>,
+    pub predecessors: SmallVec<[BlockId; 2]>,
+    pub successors: SmallVec<[BlockId; 2]>,
+    /// Rarely run, so placed out of line.
+    pub cold: bool,
+    pub header: Option<LoopHeader>,
+}
+
+#[derive(Clone, Debug)]
+pub struct LoopHeader {
+    pub origin: Origin,
+    /// The state at the end of the preheader, for guards placed there. `None` forbids them, since one has failed.
+    pub entry_state: Option<StateId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Graph {
+    pub target: Arc<Target>,
+    pub nodes: Vec<Node>,
+    pub blocks: Vec<Block>,
+    pub order: Vec<BlockId>,
+    pub states: Vec<FrameState>,
+    pub shape_sets: Vec<ShapeSet>,
+    pub allocations: Vec<Allocation>,
+    pub functions: Vec<RuntimeFunction>,
+    constants: FxHashMap<(u64, Rep), Value>,
+}
+
+impl Graph {
+    pub fn new(target: Arc<Target>) -> Graph {
+        Graph {
+            target,
+            nodes: Vec::new(),
+            blocks: Vec::new(),
+            order: Vec::new(),
+            states: Vec::new(),
+            shape_sets: Vec::new(),
+            allocations: Vec::new(),
+            functions: Vec::new(),
+            constants: FxHashMap::default(),
+        }
+    }
+
+    /// Adds a node that stands in no block yet.
+    pub fn add_node(&mut self, node: Node) -> Value {
+        self.nodes.push(node);
+        Value(self.nodes.len() as u32 - 1)
+    }
+
+    /// Adds a block that is not in `order` yet.
+    pub fn add_block(&mut self) -> BlockId {
+        self.blocks.push(Block::default());
+        BlockId(self.blocks.len() as u32 - 1)
+    }
+
+    pub fn add_edge(&mut self, from: BlockId, to: BlockId) {
+        self[from].successors.push(to);
+        self[to].predecessors.push(from);
+    }
+
+    pub fn add_state(&mut self, state: FrameState) -> StateId {
+        self.states.push(state);
+        StateId(self.states.len() as u32 - 1)
+    }
+
+    pub fn add_allocation(&mut self, allocation: Allocation) -> AllocationId {
+        self.allocations.push(allocation);
+        AllocationId(self.allocations.len() as u32 - 1)
+    }
+
+    /// Equal sets get one id.
+    pub fn shape_set(&mut self, set: ShapeSet) -> ShapeSetId {
+        ShapeSetId(intern(&mut self.shape_sets, &set, PartialEq::eq))
+    }
+
+    pub fn function(&mut self, function: &RuntimeFunction) -> FunctionId {
+        FunctionId(intern(&mut self.functions, function, |a, b| a.address == b.address && a.name == b.name))
+    }
+
+    pub fn constant(&mut self, bits: u64, rep: Rep, ty: Type) -> Value {
+        if let Some(&value) = self.constants.get(&(bits, rep)) {
+            return value;
+        }
+        let value = self.add_node(Node { rep, ..Node::new(Op::Constant(bits), &[], ty) });
+        self.constants.insert((bits, rep), value);
+        value
+    }
+
+    pub fn number(&mut self, value: f64) -> Value {
+        self.constant(tagged::from_number(value), Rep::Tagged, Type::of_number(value))
+    }
+
+    pub fn boolean(&mut self, value: bool) -> Value {
+        let (bits, kinds) = if value { (tagged::TRUE, Kinds::TRUE) } else { (tagged::FALSE, Kinds::FALSE) };
+        self.constant(bits, Rep::Tagged, Type::of(kinds))
+    }
+}
+
+fn intern<T: Clone>(table: &mut Vec<T>, item: &T, same: impl Fn(&T, &T) -> bool) -> u32 {
+    let index = table.iter().position(|known| same(known, item)).unwrap_or_else(|| {
+        table.push(item.clone());
+        table.len() - 1
+    });
+    index as u32
+}

@@ -1,0 +1,17 @@
+//! SSA on a control-flow graph, with source-level and machine operators, and the passes over it.
+//!
+//! Nothing here knows a runtime: heap cells are opaque constants, and layouts come in a [`Target`].
+#![forbid(unsafe_code)]
+
+mod graph;
+mod op;
+mod state;
+pub mod tagged;
+mod target;
+mod types;
+
+pub use graph::*;
+pub use op::*;
+pub use state::*;
+pub use target::*;
+pub use types::*;
