@@ -166,6 +166,37 @@ impl Graph {
         value
     }
 
+    /// The number that `value` is, if it is a constant one, in any representation.
+    pub fn as_number(&self, value: Value) -> Option<f64> {
+        let Op::Constant(bits) = self[value].op else { return None };
+        match self[value].rep {
+            Rep::Tagged => tagged::as_number(bits),
+            Rep::I32 => Some(f64::from(bits as i32)),
+            Rep::U32 => Some(f64::from(bits as u32)),
+            Rep::F64 if bits != tagged::HOLE_NAN => Some(f64::from_bits(bits)),
+            _ => None,
+        }
+    }
+
+    /// The input that `value` is, unchanged, if it only refines or checks that input.
+    pub fn refined(&self, value: Value) -> Option<Value> {
+        let node = &self[value];
+        match node.op {
+            Op::Refine(_) | Op::CheckKind(_) | Op::CheckShape(_) | Op::CheckBounds => Some(node.inputs[0]),
+            Op::Check { .. } => node.inputs.get(1).copied(),
+            _ => None,
+        }
+    }
+
+    pub fn terminator(&self, block: BlockId) -> Value {
+        *self[block].nodes.last().expect("a block ends in a terminator")
+    }
+
+    /// Where `from` stands among the predecessors of `to`, and so among the inputs of its phis.
+    pub fn predecessor_index(&self, from: BlockId, to: BlockId) -> usize {
+        self[to].predecessors.iter().position(|&block| block == from).expect("an edge is listed at both ends")
+    }
+
     pub fn number(&mut self, value: f64) -> Value {
         self.constant(tagged::from_number(value), Rep::Tagged, Type::of_number(value))
     }

@@ -3,6 +3,7 @@
 //! Nothing here knows a runtime: heap cells are opaque constants, and layouts come in a [`Target`].
 #![forbid(unsafe_code)]
 
+mod effects;
 mod graph;
 mod op;
 mod state;
@@ -10,6 +11,7 @@ pub mod tagged;
 mod target;
 mod types;
 
+pub use effects::*;
 pub use graph::*;
 pub use op::*;
 pub use state::*;

@@ -39,6 +39,8 @@ pub struct Target {
     pub exit_stack_offset: i32,
     /// In the runtime: room for the back end's table of shared stubs, `STUB_SLOTS` words.
     pub stubs_offset: i32,
+    /// In the runtime: the `u32` that guards count down in code compiled to force exits.
+    pub forced_exit_offset: i32,
 
     pub routines: Routines,
     pub hooks: Hooks,

@@ -161,3 +161,14 @@ pub enum Op {
     /// Leaves through its `Before` state.
     Exit(ExitReason),
 }
+
+impl Op {
+    pub fn is_virtual(self) -> bool {
+        matches!(self, Op::VirtualCell { .. } | Op::VirtualNumber(_))
+    }
+
+    /// Whether nodes of this kind stand in no block.
+    pub fn floats(self) -> bool {
+        self.is_virtual() || matches!(self, Op::Constant(_) | Op::Runtime)
+    }
+}
