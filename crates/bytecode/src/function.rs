@@ -1,6 +1,7 @@
 //! What the emitter produces for a function.
 
-use crate::Reg;
+use crate::compile::Body;
+use crate::{EvalSite, Reg};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -20,6 +21,17 @@ pub struct Source {
 pub enum Text {
     Latin1(Box<[u8]>),
     Utf16(Box<[u16]>),
+}
+
+impl Text {
+    pub fn from_wtf8(bytes: &[u8]) -> Text {
+        if bytes.is_ascii() {
+            return Text::Latin1(bytes.into());
+        }
+        let units = kickdown_syntax::text::to_utf16(bytes);
+        let narrow: Result<_, _> = units.iter().map(|&unit| u8::try_from(unit)).collect();
+        narrow.map_or_else(|_| Text::Utf16(units.into()), Text::Latin1)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +62,7 @@ pub struct FunctionInfo {
     pub is_strict: bool,
     pub is_async: bool,
     pub is_generator: bool,
+    pub(crate) body: Body,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -85,6 +98,13 @@ pub struct SwitchTable {
 pub struct RegExpLiteral {
     pub pattern: Text,
     pub flags: Box<str>,
+}
+
+/// One string of a tagged template. A bad escape leaves it without a cooked value.
+#[derive(Clone, Debug)]
+pub struct TemplateString {
+    pub cooked: Option<Text>,
+    pub raw: Text,
 }
 
 /// An exception thrown in `covers` is put in `exception`, and control goes to `target`.
@@ -138,6 +158,8 @@ pub struct Bytecode {
     pub object_literals: Box<[Box<[u32]>]>,
     pub constant_arrays: Box<[Box<[Constant]>]>,
     pub regexps: Box<[RegExpLiteral]>,
+    pub templates: Box<[Box<[TemplateString]>]>,
+    pub eval_sites: Box<[EvalSite]>,
     pub switch_tables: Box<[SwitchTable]>,
     /// Inner handlers come first.
     pub handlers: Box<[Handler]>,

@@ -11,15 +11,23 @@
 //! - An instruction writes its `dst` only when it completes, and `dst` may be one of its inputs.
 #![forbid(unsafe_code)]
 
+mod compile;
+mod emit;
 mod function;
 pub mod instructions;
 mod intrinsics;
 mod liveness;
+mod module;
 mod operands;
 mod print;
+mod verify;
 
+pub use compile::*;
+pub use emit::EvalSite;
 pub use function::*;
 pub use instructions::{Effect, Flow, Instruction, Opcode};
 pub use intrinsics::Intrinsic;
+pub use kickdown_syntax::{ErrorKind, Options, RegExpValidator};
 pub use liveness::{Liveness, RegisterSet};
+pub use module::*;
 pub use operands::*;

@@ -44,7 +44,7 @@ impl Liveness {
                 changed |= *set != *live;
                 set.copy_from_slice(&live);
             }
-            if !changed || !(has_loop || !bytecode.resume_points.is_empty()) {
+            if !changed || !has_loop && bytecode.resume_points.is_empty() {
                 return liveness;
             }
         }

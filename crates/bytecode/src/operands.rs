@@ -45,7 +45,7 @@ pub struct Uses {
 impl Uses {
     pub const NONE: Uses = Uses { first: Reg(0), count: 0 };
 
-    pub fn iter(self) -> impl ExactSizeIterator<Item = Reg> + DoubleEndedIterator {
+    pub fn iter(self) -> impl ExactSizeIterator<Item = Reg> + DoubleEndedIterator + Clone {
         (0..self.count).map(move |i| Reg(self.first.0 + i))
     }
 }

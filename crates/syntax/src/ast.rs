@@ -25,7 +25,10 @@ pub enum ExprKind<'a> {
     String(&'a [u8]),
     RegExp(&'a RegExp<'a>),
     Template(&'a Template<'a>),
-    TaggedTemplate { tag: Expr<'a>, template: &'a Template<'a> },
+    TaggedTemplate {
+        tag: Expr<'a>,
+        template: &'a Template<'a>,
+    },
     Identifier(Name),
     This,
     NewTarget,
@@ -37,28 +40,76 @@ pub enum ExprKind<'a> {
     /// An elision in an array.
     Hole,
     Spread(Expr<'a>),
-    Array { elements: &'a [Expr<'a>], trailing_comma: bool },
-    Object { properties: &'a [Property<'a>], trailing_comma: bool },
+    Array {
+        elements: &'a [Expr<'a>],
+        trailing_comma: bool,
+    },
+    Object {
+        properties: &'a [Property<'a>],
+        trailing_comma: bool,
+    },
     Function(&'a Function<'a>),
     Class(&'a Class<'a>),
-    Member { object: Expr<'a>, name: Name, at: u32 },
-    Index { object: Expr<'a>, key: Expr<'a> },
-    Call { callee: Expr<'a>, arguments: &'a [Expr<'a>] },
+    Member {
+        object: Expr<'a>,
+        name: Name,
+        at: u32,
+    },
+    Index {
+        object: Expr<'a>,
+        key: Expr<'a>,
+    },
+    Call {
+        callee: Expr<'a>,
+        arguments: &'a [Expr<'a>],
+    },
     /// A call of the name `eval`, which is direct if that holds the realm's `eval`.
-    EvalCall { call: Expr<'a>, context: Context },
-    New { callee: Expr<'a>, arguments: &'a [Expr<'a>] },
-    Import { specifier: Expr<'a>, options: Option<Expr<'a>> },
+    EvalCall {
+        call: Expr<'a>,
+        context: Context,
+    },
+    New {
+        callee: Expr<'a>,
+        arguments: &'a [Expr<'a>],
+    },
+    Import {
+        specifier: Expr<'a>,
+        options: Option<Expr<'a>>,
+    },
     /// The whole of an optional chain.
     Chain(Expr<'a>),
     /// What stands before a `?.`. If it is nullish, the enclosing `Chain` is `undefined`.
     Optional(Expr<'a>),
-    Unary { op: UnaryOp, operand: Expr<'a> },
-    Update { increment: bool, prefix: bool, target: Expr<'a> },
-    Binary { op: BinaryOp, left: Expr<'a>, right: Expr<'a>, at: u32 },
-    Assign { op: Option<BinaryOp>, target: Expr<'a>, value: Expr<'a> },
-    Conditional { test: Expr<'a>, then: Expr<'a>, otherwise: Expr<'a> },
+    Unary {
+        op: UnaryOp,
+        operand: Expr<'a>,
+    },
+    Update {
+        increment: bool,
+        prefix: bool,
+        target: Expr<'a>,
+    },
+    Binary {
+        op: BinaryOp,
+        left: Expr<'a>,
+        right: Expr<'a>,
+        at: u32,
+    },
+    Assign {
+        op: Option<BinaryOp>,
+        target: Expr<'a>,
+        value: Expr<'a>,
+    },
+    Conditional {
+        test: Expr<'a>,
+        then: Expr<'a>,
+        otherwise: Expr<'a>,
+    },
     Sequence(&'a [Expr<'a>]),
-    Yield { operand: Option<Expr<'a>>, delegate: bool },
+    Yield {
+        operand: Option<Expr<'a>>,
+        delegate: bool,
+    },
     Await(Expr<'a>),
 }
 
@@ -237,19 +288,37 @@ pub enum Statement<'a> {
     Function(Name, &'a Function<'a>),
     Block(&'a Block<'a>),
     /// An `if` with all its `else if`s.
-    If { arms: &'a [(Expr<'a>, Statement<'a>)], otherwise: Option<Stmt<'a>> },
+    If {
+        arms: &'a [(Expr<'a>, Statement<'a>)],
+        otherwise: Option<Stmt<'a>>,
+    },
     /// Also `while`.
     For(&'a For<'a>),
-    DoWhile { body: Stmt<'a>, test: Expr<'a> },
+    DoWhile {
+        body: Stmt<'a>,
+        test: Expr<'a>,
+        suspends: bool,
+    },
     ForEach(&'a ForEach<'a>),
     Switch(&'a Switch<'a>),
     Labeled(Name, Stmt<'a>),
     Break(Option<Name>),
     Continue(Option<Name>),
     Return(Option<Expr<'a>>),
-    Throw { value: Expr<'a>, at: u32 },
-    Try { block: &'a Block<'a>, catch: Option<&'a Catch<'a>>, finally: Option<&'a Block<'a>> },
-    With { object: Expr<'a>, scope: &'a Scope<'a>, body: Stmt<'a> },
+    Throw {
+        value: Expr<'a>,
+        at: u32,
+    },
+    Try {
+        block: &'a Block<'a>,
+        catch: Option<&'a Catch<'a>>,
+        finally: Option<&'a Block<'a>>,
+    },
+    With {
+        object: Expr<'a>,
+        scope: &'a Scope<'a>,
+        body: Stmt<'a>,
+    },
 }
 
 /// Also a class declaration and `export default expression`, which are as `let` is.
@@ -279,6 +348,8 @@ pub struct For<'a> {
     pub init: Statement<'a>,
     pub test: Option<Expr<'a>>,
     pub update: Option<Expr<'a>>,
+    /// The loop may hold a `yield` or an `await`.
+    pub suspends: bool,
     pub body: Statement<'a>,
 }
 
@@ -294,6 +365,7 @@ pub struct ForEach<'a> {
     /// The legacy `for (var name = initializer in source)`.
     pub initializer: Option<Expr<'a>>,
     pub source: Expr<'a>,
+    pub suspends: bool,
     pub body: Statement<'a>,
 }
 
@@ -346,7 +418,10 @@ pub enum VariableKind {
     OwnName,
     Import,
     /// A private name. A lone accessor can still be joined by its other half.
-    Private { lone_accessor: Option<FunctionKind>, is_static: bool },
+    Private {
+        lone_accessor: Option<FunctionKind>,
+        is_static: bool,
+    },
     /// `arguments`, or a variable that source text cannot spell.
     Implicit,
 }

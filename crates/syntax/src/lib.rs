@@ -19,6 +19,7 @@ mod token;
 
 pub use bumpalo::Bump as Arena;
 pub use error::{Error, ErrorKind, Result, check_stack};
+pub use lexer::literals::radix_of;
 pub use names::{Name, NameTexts};
 pub use outline::Outline;
 pub use parser::{Goal, Options, RegExpValidator, Tree, parse, parse_function};

@@ -42,7 +42,9 @@ fn power_of_two_digits(digits: &[u8], radix: u32) -> f64 {
 }
 
 fn hexadecimal(digits: &[u8]) -> Option<u32> {
-    digits.iter().try_fold(0, |value, &byte| Some(value * 16 + char::from(byte).to_digit(16)?).filter(|&v| v < 0x110000))
+    digits
+        .iter()
+        .try_fold(0, |value, &byte| Some(value * 16 + char::from(byte).to_digit(16)?).filter(|&v| v < 0x110000))
 }
 
 /// The code point and length of what follows a `\u`.
@@ -78,7 +80,9 @@ pub fn cook(text: &[u8], allow_octal: bool) -> Result<Vec<u8>, &'static str> {
             [b'\\', b'v', ..] => (0xb, 2),
             [b'\\', b'f', ..] => (0xc, 2),
             [b'\\', b'r', ..] => (0xd, 2),
-            [b'\\', b'x', ..] => (rest.get(2..4).and_then(hexadecimal).ok_or("Invalid hexadecimal escape sequence")?, 4),
+            [b'\\', b'x', ..] => {
+                (rest.get(2..4).and_then(hexadecimal).ok_or("Invalid hexadecimal escape sequence")?, 4)
+            }
             [b'\\', b'u', ..] => {
                 let (code, length) = unicode_escape(&rest[2..]).ok_or("Invalid Unicode escape sequence")?;
                 (code, length + 2)

@@ -88,7 +88,13 @@ impl<'a> Parser<'a, '_, '_> {
         Ok(Some(Member { is_static, kind }))
     }
 
-    fn declare_private_name(&mut self, name: Name, accessor: Option<FunctionKind>, is_static: bool, at: u32) -> Result<()> {
+    fn declare_private_name(
+        &mut self,
+        name: Name,
+        accessor: Option<FunctionKind>,
+        is_static: bool,
+        at: u32,
+    ) -> Result<()> {
         if let Some(Variable { kind: VariableKind::Private { lone_accessor, is_static: other_is_static }, .. }) =
             self.scopes.own(name)
             && lone_accessor.zip(accessor).is_some_and(|(first, second)| first != second)

@@ -217,7 +217,9 @@ impl<'a> Parser<'a, '_, '_> {
             kind @ (Kind::PlusPlus | Kind::MinusMinus) => {
                 let target = self.unary_operand()?;
                 self.simple_target(target, true)?;
-                return Ok(self.node(start, ExprKind::Update { increment: kind == Kind::PlusPlus, prefix: true, target }));
+                return Ok(
+                    self.node(start, ExprKind::Update { increment: kind == Kind::PlusPlus, prefix: true, target })
+                );
             }
             Kind::Identifier if self.context.allows_await && self.at_word(Name::AWAIT) => {
                 self.last_suspension = Some(start);
@@ -343,7 +345,9 @@ impl<'a> Parser<'a, '_, '_> {
                     }
                     self.member(left)?
                 }
-                Kind::Backtick if is_chain => return self.fail("Invalid tagged template on optional chain", self.start()),
+                Kind::Backtick if is_chain => {
+                    return self.fail("Invalid tagged template on optional chain", self.start());
+                }
                 Kind::Backtick => {
                     self.note_member_escapes(left);
                     ExprKind::TaggedTemplate { tag: left, template: self.template(true)? }
@@ -361,7 +365,8 @@ impl<'a> Parser<'a, '_, '_> {
         if !callee.is_identifier(Name::EVAL) {
             return call;
         }
-        for name in [Name::DIRECT_EVAL, Name::THIS, Name::NEW_TARGET, Name::CALLEE, Name::HOME_OBJECT, Name::ARGUMENTS] {
+        for name in [Name::DIRECT_EVAL, Name::THIS, Name::NEW_TARGET, Name::CALLEE, Name::HOME_OBJECT, Name::ARGUMENTS]
+        {
             self.scopes.refer(name, start, false);
         }
         ExprKind::EvalCall { call: self.node(start, call), context: self.context }

@@ -92,7 +92,8 @@ impl<'a, 's> Parser<'a, '_, 's> {
         if let Some(at) = self.last_await_name.filter(|&at| is_async && at >= start) {
             return self.fail_on_name("Unexpected reserved word '{}'", Name::AWAIT, at);
         }
-        let signature = Signature { parameters_start, is_async, allows_in, ..self.signature(FunctionKind::Arrow, start) };
+        let signature =
+            Signature { parameters_start, is_async, allows_in, ..self.signature(FunctionKind::Arrow, start) };
         let function = self.function(signature, Some(ParsedParameters { list, first_reference }), is_eager)?;
         Ok(self.node(start, ExprKind::Function(function)))
     }
@@ -181,13 +182,19 @@ impl<'a, 's> Parser<'a, '_, 's> {
                 break;
             }
         }
-        if self.shared.dynamic_parameters.is_some_and(|(open, close)| open == signature.parameters_start && close != self.start()) {
+        if self
+            .shared
+            .dynamic_parameters
+            .is_some_and(|(open, close)| open == signature.parameters_start && close != self.start())
+        {
             return self.fail("The parameters do not end where their text does", self.start());
         }
         self.expect(Kind::RightParen)?;
         self.check_no_suspension(signature.parameters_start)?;
         match (signature.kind, list.as_slice()) {
-            (FunctionKind::Getter, [_, ..]) => self.fail("A getter must have no parameters", signature.parameters_start),
+            (FunctionKind::Getter, [_, ..]) => {
+                self.fail("A getter must have no parameters", signature.parameters_start)
+            }
             (FunctionKind::Setter, list) if list.len() != 1 || list[0].is_spread() => {
                 self.fail("A setter must have exactly one parameter", signature.parameters_start)
             }
@@ -306,7 +313,9 @@ impl<'a, 's> Parser<'a, '_, 's> {
             let outline = &mut self.shared.outline;
             let first = outline.free_names.len() as u32;
             outline.free_names.extend(self.scopes.free_names());
-            outline.functions.push(Summary { signature: *signature, free_names: first..outline.free_names.len() as u32 });
+            outline
+                .functions
+                .push(Summary { signature: *signature, free_names: first..outline.free_names.len() as u32 });
         }
         (Scope { variables: self.scopes.pop(self.arena), block_functions }, arguments)
     }

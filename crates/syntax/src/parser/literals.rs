@@ -199,7 +199,8 @@ impl<'a> Parser<'a, '_, '_> {
         let (mut kind, mut is_async) = (FunctionKind::Method, false);
         if self.at_word(Name::ASYNC) {
             let next = self.lexer.peek();
-            is_async = !next.after_newline && (starts_key(next.kind) || next.kind == Kind::Star) && self.eat_word(Name::ASYNC);
+            is_async =
+                !next.after_newline && (starts_key(next.kind) || next.kind == Kind::Star) && self.eat_word(Name::ASYNC);
         } else if (self.at_word(Name::GET) || self.at_word(Name::SET)) && starts_key(self.lexer.peek().kind) {
             kind = if self.at_word(Name::GET) { FunctionKind::Getter } else { FunctionKind::Setter };
             self.advance();

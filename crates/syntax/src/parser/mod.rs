@@ -32,10 +32,15 @@ pub enum Goal<'g> {
     Script,
     Module,
     /// Code for `eval`, with the context of a direct call or else the default one.
-    Eval { context: Context, has_private_name: &'g dyn Fn(&[u8]) -> bool },
+    Eval {
+        context: Context,
+        has_private_name: &'g dyn Fn(&[u8]) -> bool,
+    },
     /// The text that `Function(…)` assembles, whose parameters must close at this position. The tree is a script
     /// that evaluates to the function.
-    Function { parameters_end: u32 },
+    Function {
+        parameters_end: u32,
+    },
 }
 
 pub struct Tree<'a> {
@@ -210,7 +215,11 @@ impl<'a, 'p, 's> Parser<'a, 'p, 's> {
             let text = self.lexer.names.texts.text(reference.name);
             let is_known = || matches!(goal, Goal::Eval { has_private_name, .. } if has_private_name(text));
             if text.starts_with(b"#") && !is_known() {
-                return self.fail_on_name("Private field '{}' must be declared in an enclosing class", reference.name, reference.at);
+                return self.fail_on_name(
+                    "Private field '{}' must be declared in an enclosing class",
+                    reference.name,
+                    reference.at,
+                );
             }
         }
         Ok(Code { scope, parameters: &[], body_scope: None, body, arguments: ArgumentsUse::Unaliased })

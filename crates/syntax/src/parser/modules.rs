@@ -13,7 +13,8 @@ struct Interface<'m> {
 
 impl<'a> Parser<'a, '_, '_> {
     pub(super) fn module(&mut self, module: &mut ModuleInterface) -> Result<&'a [Statement<'a>]> {
-        self.context = Context { is_strict: true, in_module: true, allows_await: true, reserves_await: true, ..self.context };
+        self.context =
+            Context { is_strict: true, in_module: true, allows_await: true, reserves_await: true, ..self.context };
         let mut interface = Interface { module, exported: FxHashSet::default(), listed: Vec::new() };
         let mut body = self.list();
         while self.kind() != Kind::End {
@@ -143,7 +144,10 @@ impl<'a> Parser<'a, '_, '_> {
         } else if self.kind() == Kind::LeftBrace {
             self.export_list(interface)?;
             Statement::Empty
-        } else if self.at_function() || self.kind() == Kind::Class || self.declaration_kind(false).is_some_and(|kind| !kind.is_using()) {
+        } else if self.at_function()
+            || self.kind() == Kind::Class
+            || self.declaration_kind(false).is_some_and(|kind| !kind.is_using())
+        {
             self.item()?
         } else {
             return self.unexpected();
@@ -186,7 +190,9 @@ impl<'a> Parser<'a, '_, '_> {
         })?;
         if self.eat_word(Name::FROM) {
             let request = self.request(interface.module)?;
-            let exports = list.iter().map(|&(token, name, exported)| (exported, Import { request, name: Some(name), at: token.start }));
+            let exports = list
+                .iter()
+                .map(|&(token, name, exported)| (exported, Import { request, name: Some(name), at: token.start }));
             interface.module.indirect_exports.extend(exports);
             return Ok(());
         }

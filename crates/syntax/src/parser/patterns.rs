@@ -28,9 +28,8 @@ impl<'a> Parser<'a, '_, '_> {
         self.check_stack()?;
         let start = self.start();
         let kind = match self.kind() {
-            Kind::LeftBracket => {
-                self.array_of(|parser, is_rest| if is_rest { parser.binding_target() } else { parser.binding_element() })?
-            }
+            Kind::LeftBracket => self
+                .array_of(|parser, is_rest| if is_rest { parser.binding_target() } else { parser.binding_element() })?,
             Kind::LeftBrace => self.object_of(Self::binding_property)?,
             _ => ExprKind::Identifier(self.binding_name()?),
         };
@@ -95,7 +94,9 @@ impl<'a> Parser<'a, '_, '_> {
                 self.for_each_target(target, into_defaults, visit)
             }
             ExprKind::Assign { op: None, .. } => Ok(()),
-            ExprKind::Spread(rest) if matches!(rest.kind, ExprKind::Assign { .. }) => self.fail_on(INVALID_TARGET, rest),
+            ExprKind::Spread(rest) if matches!(rest.kind, ExprKind::Assign { .. }) => {
+                self.fail_on(INVALID_TARGET, rest)
+            }
             ExprKind::Spread(rest) => self.for_each_target(rest, into_defaults, visit),
             ExprKind::Array { elements, trailing_comma } => {
                 self.check_rest_is_last(elements, trailing_comma)?;

@@ -47,7 +47,8 @@ impl<'a> Parser<'a, '_, '_> {
 
     pub(super) fn at_function(&mut self) -> bool {
         self.kind() == Kind::Function
-            || self.at_word(Name::ASYNC) && matches!(self.lexer.peek(), Token { kind: Kind::Function, after_newline: false, .. })
+            || self.at_word(Name::ASYNC)
+                && matches!(self.lexer.peek(), Token { kind: Kind::Function, after_newline: false, .. })
     }
 
     /// The kind of declaration that starts at the current token, if one does.
@@ -200,6 +201,10 @@ impl<'a> Parser<'a, '_, '_> {
             Kind::Break | Kind::Continue => self.jump_statement()?,
             Kind::Return if !self.allows_return => return self.fail("Illegal return statement", start),
             Kind::Return => {
+                // An async generator awaits what it returns.
+                if self.context.allows_yield && self.context.allows_await {
+                    self.last_suspension = Some(start);
+                }
                 self.advance();
                 let is_bare = self.kind() == Kind::Semicolon || self.can_insert_semicolon();
                 Statement::Return(if is_bare { None } else { Some(self.expression(true)?) })
@@ -323,17 +328,31 @@ impl<'a> Parser<'a, '_, '_> {
         body
     }
 
+    fn suspends_since(&self, start: u32) -> bool {
+        self.last_suspension.is_some_and(|at| at >= start)
+    }
+
     fn while_statement(&mut self) -> Result<Statement<'a>> {
+        let start = self.start();
         let (test, body) = (Some(self.condition(Kind::While)?), self.loop_body()?);
-        Ok(Statement::For(self.arena.alloc(For { scope: Scope::default(), init: Statement::Empty, test, update: None, body })))
+        let suspends = self.suspends_since(start);
+        Ok(Statement::For(self.arena.alloc(For {
+            scope: Scope::default(),
+            init: Statement::Empty,
+            test,
+            update: None,
+            suspends,
+            body,
+        })))
     }
 
     fn do_statement(&mut self) -> Result<Statement<'a>> {
+        let start = self.start();
         self.advance();
         let body = self.arena.alloc(self.loop_body()?);
         let test = self.condition(Kind::While)?;
         self.eat(Kind::Semicolon);
-        Ok(Statement::DoWhile { body, test })
+        Ok(Statement::DoWhile { body, test, suspends: self.suspends_since(start) })
     }
 
     fn for_statement(&mut self) -> Result<Statement<'a>> {
@@ -359,10 +378,18 @@ impl<'a> Parser<'a, '_, '_> {
             if is_of || self.kind() == Kind::In {
                 let is_async = is_word(first, Name::ASYNC) && first.end == self.previous_end && !is_await;
                 if is_of && (is_word(first, Name::LET) || is_async) {
-                    return self.fail_on_name("The left side of for-of may not start with '{}'", first.name, first.start);
+                    return self.fail_on_name(
+                        "The left side of for-of may not start with '{}'",
+                        first.name,
+                        first.start,
+                    );
                 }
                 self.pattern_only = None;
-                if target.is_pattern() { self.assignment_pattern(target)? } else { self.simple_target(target, true)? }
+                if target.is_pattern() {
+                    self.assignment_pattern(target)?
+                } else {
+                    self.simple_target(target, true)?
+                }
                 return self.for_each(None, target, None, is_await);
             }
             self.reject_pattern_only(None)?;
@@ -376,7 +403,15 @@ impl<'a> Parser<'a, '_, '_> {
         let test = self.optional_expression(Kind::Semicolon)?;
         let update = self.optional_expression(Kind::RightParen)?;
         let body = self.loop_body()?;
-        Ok(Statement::For(self.arena.alloc(For { scope: self.scopes.close(self.arena), init, test, update, body })))
+        let suspends = self.suspends_since(first.start);
+        Ok(Statement::For(self.arena.alloc(For {
+            scope: self.scopes.close(self.arena),
+            init,
+            test,
+            update,
+            suspends,
+            body,
+        })))
     }
 
     fn optional_expression(&mut self, end: Kind) -> Result<Option<Expr<'a>>> {
@@ -389,7 +424,8 @@ impl<'a> Parser<'a, '_, '_> {
         let Declaration { kind, declarators } = declaration;
         let (target, initializer) = declarators[0];
         let is_in = self.kind() == Kind::In;
-        let allows_initializer = is_in && kind == DeclarationKind::Var && !self.context.is_strict && !target.is_pattern();
+        let allows_initializer =
+            is_in && kind == DeclarationKind::Var && !self.context.is_strict && !target.is_pattern();
         if declarators.len() > 1 || initializer.is_some() && !allows_initializer || is_in && kind.is_using() {
             return self.fail_on("Invalid loop variable declaration", target);
         }
@@ -415,7 +451,17 @@ impl<'a> Parser<'a, '_, '_> {
         self.expect(Kind::RightParen)?;
         let body = self.loop_body()?;
         let scope = self.scopes.close(self.arena);
-        Ok(Statement::ForEach(self.arena.alloc(ForEach { iteration, scope, declares, target, initializer, source, body })))
+        let suspends = is_await || declares == Some(DeclarationKind::AwaitUsing) || self.suspends_since(target.start);
+        Ok(Statement::ForEach(self.arena.alloc(ForEach {
+            iteration,
+            scope,
+            declares,
+            target,
+            initializer,
+            source,
+            suspends,
+            body,
+        })))
     }
 
     fn switch_statement(&mut self) -> Result<Statement<'a>> {
@@ -479,6 +525,7 @@ impl<'a> Parser<'a, '_, '_> {
             return self.fail("Strict mode code may not include a with statement", self.start());
         }
         let object = self.condition(Kind::With)?;
+        self.arguments_escapes += 1;
         self.open_scope(ScopeKind::Block);
         self.declare(Name::WITH_OBJECT, VariableKind::Implicit, object.start)?;
         self.scopes.variables().for_each(|variable| variable.is_captured = true);
