@@ -109,7 +109,7 @@ pub fn compile_dynamic_function(
 ) -> Result<Arc<FunctionInfo>, CompileError> {
     let head = [keywords.as_bytes(), b" anonymous(", parameters, b"\n"].concat();
     let text = [&head[..], b") {\n", body, b"\n}"].concat().into();
-    let source = Arc::new(Source { name: "<anonymous>".into(), text });
+    let source = Source::new("<anonymous>".into(), text);
     compile(&source, Goal::Function { parameters_end: head.len() as u32 }, options, emit::script)
 }
 

@@ -1,20 +1,12 @@
 //! What the emitter produces for a function.
 
 use crate::compile::Body;
-use crate::{EvalSite, Reg};
+use crate::{EvalSite, Reg, Source};
 use std::ops::Range;
 use std::sync::Arc;
 
 /// The most values that `NewObject` or `NewArray` takes.
 pub const MAX_LITERAL_VALUES: usize = 64;
-
-/// The text of a script, a module or an `eval`.
-#[derive(Debug)]
-pub struct Source {
-    pub name: String,
-    /// WTF-8. Positions are byte offsets into it.
-    pub text: Box<[u8]>,
-}
 
 /// A string's code units. It is `Latin1` whenever they all fit.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

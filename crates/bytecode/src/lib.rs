@@ -20,6 +20,7 @@ mod liveness;
 mod module;
 mod operands;
 mod print;
+mod source;
 mod verify;
 
 pub use compile::*;
@@ -31,3 +32,4 @@ pub use kickdown_syntax::{ErrorKind, Options, RegExpValidator};
 pub use liveness::{Liveness, RegisterSet};
 pub use module::*;
 pub use operands::*;
+pub use source::Source;

@@ -1,0 +1,175 @@
+//! What optimized code and caches take for granted, and telling them when it stops being true.
+
+use crate::{Builtin, Code, Gc, Key, Runtime, ShapeId, Tracer, names};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+/// Names one compilation of a function. Ids are never reused.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct CompilationId(pub u64);
+
+/// A fact about the whole runtime that is true until some script does something unusual.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Protector {
+    /// No prototype has an indexed property, so a hole reads as `undefined` and can be filled directly.
+    NoInheritedElements,
+    /// Arrays and typed arrays iterate as the built-ins say.
+    ArrayIteration,
+    /// Array methods make plain arrays.
+    ArraySpecies,
+    NoDetachedBuffers,
+}
+
+impl Protector {
+    /// The protector that a change to a built-in's property breaks. With no key, any property may have changed.
+    fn guarding(builtin: Builtin, key: Option<Key>) -> impl Iterator<Item = Protector> {
+        let guarded = [
+            (Builtin::ArrayPrototype, names::SYMBOL_ITERATOR, Protector::ArrayIteration),
+            (Builtin::TypedArrayPrototype, names::SYMBOL_ITERATOR, Protector::ArrayIteration),
+            (Builtin::ArrayIteratorPrototype, names::NEXT, Protector::ArrayIteration),
+            (Builtin::ArrayIteratorPrototype, names::RETURN, Protector::ArrayIteration),
+            (Builtin::IteratorPrototype, names::RETURN, Protector::ArrayIteration),
+            (Builtin::ObjectPrototype, names::RETURN, Protector::ArrayIteration),
+            (Builtin::ArrayPrototype, names::CONSTRUCTOR, Protector::ArraySpecies),
+            (Builtin::Array, names::SYMBOL_SPECIES, Protector::ArraySpecies),
+        ];
+        let builtin = if builtin.is_typed_array_prototype() { Builtin::TypedArrayPrototype } else { builtin };
+        let applies = move |&(owner, name, _): &_| owner == builtin && key.is_none_or(|key| key == name);
+        guarded.into_iter().filter(applies).map(|(_, _, protector)| protector)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Assumption {
+    /// The shape has or lacks this key as it does now, with the same attributes, slot and representation.
+    Property(ShapeId, Key),
+    /// No object of the shape has had this field overwritten.
+    ConstantField(ShapeId, Key),
+    /// A unique shape keeps its prototype and its integrity.
+    Layout(ShapeId),
+    /// No object leaves the shape.
+    Stable(ShapeId),
+    /// No context of the scope has had this slot reassigned.
+    ConstantSlot(ShapeId, u32),
+    /// The function has had only one closure.
+    SingleClosure(Gc<Code>),
+    /// The allocation site keeps its elements kind.
+    ArraySite(u32),
+    Protector(Protector),
+}
+
+impl Assumption {
+    pub fn shape(self) -> Option<ShapeId> {
+        match self {
+            Assumption::Property(shape, _)
+            | Assumption::ConstantField(shape, _)
+            | Assumption::Layout(shape)
+            | Assumption::Stable(shape)
+            | Assumption::ConstantSlot(shape, _) => Some(shape),
+            Assumption::SingleClosure(_) | Assumption::ArraySite(_) | Assumption::Protector(_) => None,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Assumptions {
+    dependents: FxHashMap<Assumption, SmallVec<[CompilationId; 2]>>,
+    broken_protectors: u8,
+}
+
+impl Assumptions {
+    pub(crate) fn sweep(&mut self, tracer: &Tracer) {
+        self.dependents.retain(|assumption, _| match assumption {
+            Assumption::SingleClosure(code) => code.is_marked(),
+            _ => assumption.shape().is_none_or(|shape| tracer.is_shape_marked(shape)),
+        });
+    }
+}
+
+/// Once this many changes to one object have flushed the caches, they stop relying on it.
+pub(crate) const MAX_FLUSHES: u8 = 64;
+
+/// A key's bit in a unique shape's filter.
+pub(crate) fn filter_bit(key: Key) -> u64 {
+    1 << (key.bits().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58)
+}
+
+impl Runtime {
+    /// Has a compilation invalidated when the assumption, which holds now, stops holding.
+    pub fn watch(&mut self, assumption: Assumption, dependent: CompilationId) {
+        if let Some(shape) = assumption.shape() {
+            self.shapes[shape].is_watched = true;
+        }
+        let dependents = self.assumptions.dependents.entry(assumption).or_default();
+        if dependents.last() != Some(&dependent) {
+            dependents.push(dependent);
+        }
+    }
+
+    /// Drops the dependents that no longer exist.
+    pub fn retain_dependents(&mut self, exists: impl Fn(CompilationId) -> bool) {
+        self.assumptions.dependents.retain(|_, dependents| {
+            dependents.retain(|dependent| exists(*dependent));
+            !dependents.is_empty()
+        });
+    }
+
+    pub(crate) fn invalidate(&mut self, assumption: Assumption) {
+        if let Some(jit) = self.jit_hooks {
+            for dependent in self.assumptions.dependents.remove(&assumption).unwrap_or_default() {
+                (jit.invalidate)(self, dependent, assumption);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn is_intact(&self, protector: Protector) -> bool {
+        self.assumptions.broken_protectors & 1 << protector as u8 == 0
+    }
+
+    pub fn break_protector(&mut self, protector: Protector) {
+        if self.is_intact(protector) {
+            self.assumptions.broken_protectors |= 1 << protector as u8;
+            self.invalidate(Assumption::Protector(protector));
+        }
+    }
+
+    /// A field has stopped being constant, or if `widened` has a new representation.
+    pub(crate) fn note_field_change(&mut self, shape: ShapeId, key: Key, widened: bool) {
+        if self.shapes[shape].is_watched {
+            self.invalidate(Assumption::ConstantField(shape, key));
+            if widened {
+                self.invalidate(Assumption::Property(shape, key));
+            }
+        }
+        self.break_protectors_of(shape, Some(key));
+    }
+
+    /// A unique shape gains, loses or redefines a key.
+    pub(crate) fn note_change(&mut self, shape: ShapeId, key: Key) {
+        self.flush_caches_relying_on(shape, filter_bit(key));
+        self.note_field_change(shape, key, true);
+    }
+
+    /// A unique shape has a new prototype or integrity.
+    pub(crate) fn note_total_change(&mut self, shape: ShapeId) {
+        self.flush_caches_relying_on(shape, u64::MAX);
+        self.invalidate(Assumption::Layout(shape));
+        self.break_protectors_of(shape, None);
+    }
+
+    fn flush_caches_relying_on(&mut self, shape: ShapeId, keys: u64) {
+        if let Some(unique) = self.shapes[shape].unique.as_mut().filter(|unique| unique.cached_keys & keys != 0) {
+            unique.cached_keys = 0;
+            // Everything relies on the built-ins and the globals, so caches never give up on those.
+            unique.flush_count += u8::from(unique.builtin.is_none() && unique.flush_count < MAX_FLUSHES);
+            self.advance_cache_epoch();
+        }
+    }
+
+    fn break_protectors_of(&mut self, shape: ShapeId, key: Option<Key>) {
+        if let Some((builtin, _)) = self.shapes[shape].unique.as_ref().and_then(|unique| unique.builtin) {
+            Protector::guarding(builtin, key).for_each(|protector| self.break_protector(protector));
+        }
+    }
+}

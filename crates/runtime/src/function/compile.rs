@@ -1,0 +1,48 @@
+//! From source text to a running script.
+
+use crate::{ErrorKind, JsResult, Location, Runtime, Str, Throw, Value};
+use kickdown_bytecode::{CompileError, EvalSite, FunctionInfo, Options, Source};
+use std::sync::Arc;
+
+impl Runtime {
+    /// Runs one of the compiler's entry points, and throws its error.
+    pub fn compile<T>(&mut self, entry: impl FnOnce(Options) -> Result<T, CompileError>) -> JsResult<T> {
+        let (stack_limit, validate) = (self.stack_limit(), self.library.validate_regexp);
+        let validate_regexp = &|pattern: &[u8], flags: &str| validate(pattern, flags, stack_limit);
+        entry(Options { stack_limit, validate_regexp }).map_err(|error| self.throw_compile_error(error))
+    }
+
+    pub(super) fn throw_compile_error(&mut self, error: CompileError) -> Throw {
+        let kind = match error.kind {
+            kickdown_bytecode::ErrorKind::Syntax => ErrorKind::Syntax,
+            kickdown_bytecode::ErrorKind::TooDeep => ErrorKind::Range,
+        };
+        let throw = self.throw_error(kind, &error.message);
+        self.exception_location = Some(Location { source: error.source, at: error.span.start });
+        throw
+    }
+
+    /// Runs a classic script, and gives its completion value.
+    pub fn run_script(&mut self, source: &Arc<Source>) -> JsResult {
+        let info = self.compile(|options| kickdown_bytecode::compile_script(source, options))?;
+        self.run_top_level(info, Value::UNDEFINED)
+    }
+
+    /// An indirect `eval`.
+    pub fn eval(&mut self, text: Str) -> JsResult {
+        self.eval_at(text, None, Value::UNDEFINED)
+    }
+
+    pub(crate) fn eval_at(&mut self, text: Str, site: Option<&EvalSite>, context: Value) -> JsResult {
+        let source = Source::new("<eval>".into(), text.units(self).to_wtf8().into());
+        let info = self.compile(|options| kickdown_bytecode::compile_eval(&source, site, options))?;
+        self.run_top_level(info, context)
+    }
+
+    pub fn run_top_level(&mut self, info: Arc<FunctionInfo>, context: Value) -> JsResult {
+        self.heap.count_old_bytes(info.source.text.len());
+        let (code, global) = (self.new_code(info), self.global());
+        let closure = self.new_closure(code, context);
+        self.call(closure.into(), global.into(), &[])
+    }
+}

@@ -1,0 +1,92 @@
+//! Listing and copying properties.
+
+use super::Own;
+use crate::{
+    ArrayObject, Attributes, JsResult, Key, Kind, List, Obj, PrimitiveWrapper, Runtime, TypedArray, Value, names,
+};
+
+impl Runtime {
+    /// `[[OwnPropertyKeys]]`. Each value is a [`Key::to_value`], so indices are numbers: read them with [`Key::listed`].
+    pub fn own_keys(&mut self, object: Obj) -> JsResult<List> {
+        if let Some(methods) = object.exotic_methods() {
+            return self.check_stack().and_then(|()| (methods.own_keys)(self, object));
+        }
+        self.reify_function(object);
+        let mut keys = List::new();
+        let implicit_count = match Value::from(object).data::<PrimitiveWrapper>() {
+            Some(wrapper) => wrapper.0.as_string().map_or(0, |string| string.len()),
+            None => object.to::<TypedArray>().map_or(0, |array| array.len()),
+        };
+        let (indices, properties) = (object.stored_indices(), self.shapes[object.shape()].properties());
+        keys.reserve(self, implicit_count + indices.len() + properties.len() + 1)?;
+        for index in (0..implicit_count as u32).chain(indices) {
+            keys.push(self, index)?;
+        }
+        if object.kind() == Kind::Array {
+            keys.push(self, names::LENGTH.to_value())?;
+        }
+        let named = properties.iter().map(|property| property.key).filter(|key| !key.is_private());
+        for key in
+            named.clone().filter(|key| key.as_name().is_some()).chain(named.filter(|key| key.as_name().is_none()))
+        {
+            keys.push(self, key.to_value())?;
+        }
+        Ok(keys)
+    }
+
+    /// Whether an own property is enumerable, or `None` if there is none.
+    pub fn is_own_enumerable(&mut self, object: Obj, key: Key) -> JsResult<Option<bool>> {
+        // Asking must not make a built-in's lazy properties.
+        if let Some(property) = key.as_index().is_none().then(|| self.shapes[object.shape()].find(key)).flatten() {
+            return Ok(Some(property.attributes.has(Attributes::ENUMERABLE)));
+        }
+        Ok(match self.lookup_own(object, key) {
+            Own::Exotic(_) => self.get_own_property(object, key)?.map(|property| property.enumerable == Some(true)),
+            own => own.stored(object).map(|(_, attributes)| attributes.has(Attributes::ENUMERABLE)),
+        })
+    }
+
+    /// <https://tc39.es/ecma262/#sec-copydataproperties>
+    pub fn copy_data_properties(&mut self, target: Obj, source: Value, excluded: &[Value]) -> JsResult<()> {
+        if source.is_nullish() {
+            return Ok(());
+        }
+        let source = self.to_object(source)?;
+        let mut excluded_keys = List::new();
+        for &value in excluded {
+            let key = self.to_key(value)?;
+            excluded_keys.push(self, key.to_value())?;
+        }
+        for key in self.own_keys(source)?.iter().map(|&key| Key::listed(key)) {
+            if !excluded_keys.contains(&key.to_value()) && self.is_own_enumerable(source, key)? == Some(true) {
+                let value = self.get(source, key)?;
+                self.create_data_property_or_throw(target, key, value)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// <https://tc39.es/ecma262/#sec-lengthofarraylike>
+    #[inline]
+    pub fn length_of(&mut self, object: Obj) -> JsResult<u64> {
+        if let Some(array) = object.to::<ArrayObject>().filter(|_| object.kind() == Kind::Array) {
+            return Ok(array.length().into());
+        }
+        let length = self.get(object, names::LENGTH)?;
+        self.to_length(length)
+    }
+
+    /// <https://tc39.es/ecma262/#sec-createlistfromarraylike>
+    pub fn list_from_array_like(&mut self, value: Value) -> JsResult<List> {
+        let Some(object) = value.as_object() else {
+            return Err(self.type_error("CreateListFromArrayLike called on non-object"));
+        };
+        let (length, mut list) = (self.length_of(object)?, List::new());
+        list.reserve(self, length as usize)?;
+        for index in 0..length {
+            let element = self.get_index(object, index)?;
+            list.push(self, element)?;
+        }
+        Ok(list)
+    }
+}

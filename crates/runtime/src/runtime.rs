@@ -1,0 +1,194 @@
+//! The runtime: all of an engine's state.
+
+use crate::assumptions::Assumptions;
+use crate::cache::MegamorphicCache;
+use crate::compiled::Activation;
+use crate::interpreter::Frames;
+use crate::realm::Realm;
+use crate::string::NameTable;
+use crate::{
+    ArraySites, Code, CollectorStats, Gc, JitHooks, JsResult, Kind, Library, LibraryState, Location, RealmId, ShapeId,
+    Shapes, Trace, Tracer, Value,
+};
+use kickdown_heap::{Heap, stack};
+use std::any::Any;
+use std::mem::offset_of;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// Stack left for what runs without checking: making the error, collecting, and the leaves of built-ins.
+const STACK_RESERVE: usize = 64 << 10;
+/// The most native stack that scripts use, whatever the thread has.
+const MAX_STACK: usize = 8 << 20;
+/// Assumed where the system does not tell a thread's stack size.
+const FALLBACK_STACK: usize = 512 << 10;
+
+#[derive(Default)]
+pub struct Options {
+    /// Collects very often, poisons dead cells and verifies the barrier.
+    pub stress_collector: bool,
+    /// Prints the bytecode of each function whose name contains this, when it first runs.
+    pub dump_bytecode: Option<String>,
+}
+
+/// It stays in its box, since compiled code holds its address. Values are valid only within [`Runtime::enter`].
+#[repr(C)]
+pub struct Runtime {
+    /// The lowest address that the stack may reach, or `usize::MAX` to ask for an interrupt.
+    stack_limit: AtomicUsize,
+    /// The stack pointer of the newest compiled frame, when it has called the runtime.
+    pub(crate) exit_stack: usize,
+    /// Set just before entering code that starts with `LoadNewTarget`, which takes it.
+    pub(crate) new_target: Value,
+    /// Not yet caught. Compiled code reads it in a handler.
+    pub(crate) exception: Value,
+    pub(crate) cache_epoch: u32,
+    /// Counts down to a forced exit, under stress.
+    pub exit_countdown: u32,
+    /// The addresses of the compiler's shared stubs.
+    pub stubs: [usize; 16],
+    /// The entry point of every function without optimized code.
+    pub(crate) call_stub: usize,
+    pub(crate) enter_stub: usize,
+    pub(crate) heap: Heap,
+    pub shapes: Shapes,
+    pub(crate) frames: Frames,
+    pub(crate) realm: RealmId,
+    pub(crate) realms: Vec<Realm>,
+    pub(crate) names: NameTable,
+    pub(crate) megamorphic: MegamorphicCache,
+    pub(crate) assumptions: Assumptions,
+    pub array_sites: ArraySites,
+    /// Every function that has run. Weak.
+    pub(crate) linked_code: Vec<Gc<Code>>,
+    /// Young cells that the next collection must keep.
+    pub(crate) tenured: Vec<Value>,
+    pub(crate) allocating_shape: ShapeId,
+    pub(crate) exception_location: Option<Location>,
+    /// The exception is an interrupt, which no script can catch.
+    pub(crate) is_terminating: bool,
+    /// Where the outermost entry's stack starts, or zero outside one.
+    pub(crate) stack_base: usize,
+    real_stack_limit: usize,
+    pub(crate) activation: *const Activation,
+    pub(crate) library: &'static Library,
+    library_state: Option<Box<dyn LibraryState>>,
+    pub(crate) jit_hooks: Option<&'static JitHooks>,
+    /// The compiler's own state.
+    pub jit: Option<Box<dyn Any + Send>>,
+    pub options: Options,
+    pub collector_stats: CollectorStats,
+}
+
+// SAFETY: every pointer in a runtime, and every `Rc`, leads only to what that runtime owns or to immutable statics.
+unsafe impl Send for Runtime {}
+
+impl Runtime {
+    pub const STACK_LIMIT_OFFSET: usize = offset_of!(Runtime, stack_limit);
+    pub const EXIT_STACK_OFFSET: usize = offset_of!(Runtime, exit_stack);
+    pub const NEW_TARGET_OFFSET: usize = offset_of!(Runtime, new_target);
+    pub const HEAP_OFFSET: usize = offset_of!(Runtime, heap);
+
+    pub fn new(library: &'static Library, options: Options) -> Box<Runtime> {
+        let sliced = [Kind::String, Kind::StringBuffer, Kind::Values, Kind::Doubles, Kind::KeyList];
+        Box::new(Runtime {
+            stack_limit: AtomicUsize::new(0),
+            exit_stack: 0,
+            new_target: Value::UNDEFINED,
+            exception: Value::UNDEFINED,
+            cache_epoch: 1,
+            exit_countdown: u32::MAX,
+            stubs: [0; 16],
+            call_stub: 0,
+            enter_stub: 0,
+            heap: Heap::new(sliced.iter().map(|&kind| 1 << kind as u8).sum(), options.stress_collector),
+            shapes: Shapes::new(),
+            frames: Frames::new(),
+            realm: RealmId::MAIN,
+            realms: vec![Realm::new()],
+            names: NameTable::default(),
+            megamorphic: MegamorphicCache::default(),
+            assumptions: Assumptions::default(),
+            array_sites: ArraySites::default(),
+            linked_code: Vec::new(),
+            tenured: Vec::new(),
+            allocating_shape: ShapeId::NONE,
+            exception_location: None,
+            is_terminating: false,
+            stack_base: 0,
+            real_stack_limit: 0,
+            activation: std::ptr::null(),
+            library,
+            library_state: None,
+            jit_hooks: None,
+            jit: None,
+            options,
+            collector_stats: CollectorStats::default(),
+        })
+    }
+
+    /// Runs `work` on this thread's stack, where the collector finds the values that it holds.
+    pub fn enter<T>(&mut self, work: impl FnOnce(&mut Runtime) -> T) -> T {
+        /// Keeps `work`'s variables below the base.
+        #[inline(never)]
+        fn below<T>(rt: &mut Runtime, work: impl FnOnce(&mut Runtime) -> T) -> T {
+            work(rt)
+        }
+
+        if self.stack_base != 0 {
+            return work(self);
+        }
+        self.stack_base = stack::pointer();
+        let lowest = stack::lowest_address().unwrap_or(self.stack_base - FALLBACK_STACK);
+        self.real_stack_limit = lowest.max(self.stack_base.saturating_sub(MAX_STACK)) + STACK_RESERVE;
+        self.stack_limit.store(self.real_stack_limit, Ordering::Relaxed);
+        let result = below(self, work);
+        self.stack_base = 0;
+        result
+    }
+
+    /// The lowest address that recursion outside the runtime, as in the parser, may reach.
+    pub fn stack_limit(&self) -> usize {
+        self.real_stack_limit
+    }
+
+    /// Equals `usize::MAX` while an interrupt is wanted.
+    pub fn interrupt_word(&self) -> &AtomicUsize {
+        &self.stack_limit
+    }
+
+    /// Throws if the stack is nearly full or an interrupt is wanted. Recursion and long loops call this.
+    #[inline]
+    pub fn check_stack(&mut self) -> JsResult<()> {
+        let pointer = stack::pointer();
+        if pointer < self.stack_limit.load(Ordering::Relaxed) { self.handle_stack_limit(pointer) } else { Ok(()) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub fn handle_stack_limit(&mut self, pointer: usize) -> JsResult<()> {
+        if self.stack_limit.swap(self.real_stack_limit, Ordering::Relaxed) == usize::MAX {
+            self.new_target = Value::UNDEFINED;
+            let throw = self.throw_error(crate::ErrorKind::Error, "Execution was interrupted");
+            self.is_terminating = true;
+            return Err(throw);
+        }
+        if pointer < self.real_stack_limit { Err(self.stack_overflow()) } else { Ok(()) }
+    }
+
+    /// The standard library's own state, made on first use.
+    #[inline]
+    pub fn library_state<T: LibraryState + Default>(&mut self) -> &mut T {
+        let state: &mut dyn Any = self.library_state.get_or_insert_with(|| Box::new(T::default())).as_mut();
+        state.downcast_mut().expect("a library has one type of state")
+    }
+
+    pub(crate) fn trace_roots(&self, tracer: &mut Tracer) {
+        [self.new_target, self.exception].trace(tracer);
+        self.realms.trace(tracer);
+        self.shapes.trace_roots(tracer);
+        tracer.shape(self.allocating_shape);
+        if let Some(state) = &self.library_state {
+            state.trace(tracer);
+        }
+    }
+}
