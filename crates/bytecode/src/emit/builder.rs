@@ -297,10 +297,7 @@ impl<'a> Builder<'a> {
             ..self.header
         };
         if !bytecode.resume_points.is_empty() {
-            let liveness = Liveness::compute(&bytecode);
-            for point in &mut bytecode.resume_points {
-                point.live = liveness.before(point.target as usize).iter().collect();
-            }
+            super::generators::complete_resume_points(&mut bytecode);
         }
         debug_assert_eq!(bytecode.verify(), Ok(()), "in\n{bytecode}");
         Some(bytecode)

@@ -5,6 +5,8 @@ use super::builder::{OpenSwitch, add};
 use super::control::Exit;
 use super::references::PropertyKey;
 use super::*;
+use crate::Liveness;
+use crate::instructions::decode_all;
 
 /// What `point` holds except on the way from `Resume` to a resume point.
 const RUNNING: i32 = -1;
@@ -16,6 +18,29 @@ pub(super) struct Coroutine {
     point: Reg,
     /// The dispatch at the function's entry, then at each enclosing loop, with the label that leads to it.
     dispatches: Vec<(Option<OpenSwitch>, Label)>,
+}
+
+/// Finds what each resume point saves.
+///
+/// The dispatch at a loop's header leads past the writes of some registers. A first call never goes that way, but
+/// the path is in the code, so those registers are cleared where the first call starts.
+pub(super) fn complete_resume_points(bytecode: &mut Bytecode) {
+    let liveness = Liveness::compute(bytecode);
+    for point in &mut bytecode.resume_points {
+        point.live = liveness.before(point.target as usize).iter().collect();
+    }
+    let mut clearing = Vec::new();
+    let first_local = Reg(Reg::FIRST_PARAMETER.0 + bytecode.parameter_count);
+    for dst in liveness.before(0).iter().filter(|&reg| reg >= first_local) {
+        I::LoadUndefined { dst }.encode(&mut clearing);
+    }
+    let start = decode_all(&bytecode.code).find_map(|(pc, instruction)| instruction.jump_target(pc)).unwrap_or(0);
+    bytecode.code = [&bytecode.code[..start], &clearing, &bytecode.code[start..]].concat().into();
+    let offsets = (bytecode.switch_tables.iter_mut().flat_map(|table| &mut table.targets))
+        .chain(bytecode.handlers.iter_mut().flat_map(|h| [&mut h.covers.start, &mut h.covers.end, &mut h.target]))
+        .chain(bytecode.resume_points.iter_mut().map(|point| &mut point.target))
+        .chain(bytecode.positions.iter_mut().map(|position| &mut position.pc));
+    offsets.filter(|offset| **offset as usize > start).for_each(|offset| *offset += clearing.len() as u32);
 }
 
 impl<'a> Emitter<'a> {
