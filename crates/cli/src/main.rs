@@ -1,0 +1,128 @@
+//! The `kickdown` command.
+#![forbid(unsafe_code)]
+
+use clap::{ArgGroup, Parser, ValueEnum};
+use kickdown::{Dump, Runtime, Stream, Stress, Tier};
+use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+const BAD_USAGE: u8 = 2;
+
+/// A JavaScript engine with a speculative optimizing JIT
+#[derive(Parser)]
+#[command(name = "kickdown", version, group(ArgGroup::new("program").required(true)))]
+struct Arguments {
+    /// The program to run, as a classic script
+    #[arg(group = "program")]
+    file: Option<PathBuf>,
+    /// Run FILE as a classic script
+    #[arg(long, value_name = "FILE", group = "program")]
+    script: Option<PathBuf>,
+    /// Run CODE
+    #[arg(short, long, value_name = "CODE", group = "program", allow_hyphen_values = true)]
+    eval: Option<String>,
+    /// Run EXPRESSION and print its value
+    #[arg(short, long, value_name = "EXPRESSION", group = "program", allow_hyphen_values = true)]
+    print: Option<String>,
+
+    /// The highest tier that code may reach
+    #[arg(long, value_enum, default_value_t = TierName::Optimizer)]
+    tier: TierName,
+    /// Test the engine by making something rare happen all the time
+    #[arg(long, value_enum, value_delimiter = ',')]
+    stress: Vec<StressName>,
+    /// Chooses the guards at which --stress=deopt exits
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// Print these forms of each function to standard error
+    #[arg(long, value_enum, value_delimiter = ',')]
+    dump: Vec<DumpName>,
+    /// Dump only functions whose name contains NAME
+    #[arg(long, value_name = "NAME", default_value = "", hide_default_value = true, requires = "dump")]
+    filter: String,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum TierName {
+    Interpreter,
+    Optimizer,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum StressName {
+    /// Compile at the first chance
+    Jit,
+    /// Also force exits at guards
+    Deopt,
+    /// Collect very often, poison dead cells and verify the barrier
+    Gc,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum DumpName {
+    Bytecode,
+    Ir,
+    Asm,
+}
+
+fn write_line(stream: Stream, line: &str) {
+    let line = format!("{line}\n");
+    let written = match stream {
+        Stream::Output => std::io::stdout().write_all(line.as_bytes()),
+        Stream::Error => std::io::stderr().write_all(line.as_bytes()),
+    };
+    match written {
+        Ok(()) => {}
+        // Nobody is reading any more, as after `| head`.
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => std::process::exit(0),
+        Err(error) => {
+            let _ = writeln!(std::io::stderr(), "kickdown: cannot write: {error}");
+            std::process::exit(1);
+        }
+    }
+}
+
+fn build_runtime(arguments: &Arguments) -> Runtime {
+    let tier = match arguments.tier {
+        TierName::Interpreter => Tier::Interpreter,
+        TierName::Optimizer => Tier::Optimizer,
+    };
+    let dump = |name: &DumpName| match name {
+        DumpName::Bytecode => Dump::Bytecode,
+        DumpName::Ir => Dump::Ir,
+        DumpName::Asm => Dump::Asm,
+    };
+    let stress = |name: &StressName| match name {
+        StressName::Jit => Stress::Jit,
+        StressName::Deopt => Stress::Deopt(arguments.seed),
+        StressName::Gc => Stress::Gc,
+    };
+    let dumps: Vec<_> = arguments.dump.iter().map(dump).collect();
+    let builder = Runtime::builder().tier(tier).dump(&dumps, &arguments.filter).console(write_line);
+    arguments.stress.iter().map(stress).fold(builder, kickdown::Builder::stress).build()
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let mut rt = build_runtime(&arguments);
+    let result = match (arguments.file.or(arguments.script), arguments.print) {
+        (Some(path), _) => match std::fs::read_to_string(&path) {
+            Ok(source) => rt.run_script(&path.to_string_lossy(), source),
+            Err(error) => {
+                write_line(Stream::Error, &format!("kickdown: cannot read {}: {error}", path.display()));
+                return ExitCode::from(BAD_USAGE);
+            }
+        },
+        (None, Some(expression)) => {
+            rt.evaluate_to_text("[eval]", expression).map(|text| write_line(Stream::Output, &text))
+        }
+        (None, None) => rt.run_script("[eval]", arguments.eval.unwrap_or_default()),
+    };
+    if let Err(error) = &result {
+        write_line(Stream::Error, &error.report());
+    }
+    // The process is ending, so freeing the heap would only cost time.
+    std::mem::forget(rt);
+    if result.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

@@ -1,0 +1,76 @@
+//! Configuring a runtime.
+
+use crate::{Runtime, Stream, console};
+
+/// The highest tier that code may reach.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub enum Tier {
+    Interpreter,
+    /// Where the processor or the system does not allow it, the interpreter runs.
+    #[default]
+    Optimizer,
+}
+
+/// Makes something rare happen all the time, to test the engine. No result changes.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Stress {
+    /// Compiles at the first chance.
+    Jit,
+    /// Like `Jit`, and forces exits at guards chosen from this seed.
+    Deopt(u64),
+    /// Collects very often, poisons dead cells and verifies the barrier.
+    Gc,
+}
+
+/// A form of a function that can be printed.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Dump {
+    Bytecode,
+    Ir,
+    Asm,
+}
+
+#[derive(Default)]
+pub struct Builder {
+    tier: Tier,
+    stress: Vec<Stress>,
+    dumps: Vec<Dump>,
+    dump_filter: String,
+    console: Option<console::Sink>,
+}
+
+impl Builder {
+    pub fn tier(self, tier: Tier) -> Builder {
+        Builder { tier, ..self }
+    }
+
+    /// May be given more than once.
+    pub fn stress(mut self, stress: Stress) -> Builder {
+        self.stress.push(stress);
+        self
+    }
+
+    /// Prints these forms, to standard error, of each function whose name contains `filter`.
+    pub fn dump(self, dumps: &[Dump], filter: &str) -> Builder {
+        Builder { dumps: dumps.into(), dump_filter: filter.into(), ..self }
+    }
+
+    /// Gives scripts a `console`. `write_line` gets each message, with no line ending.
+    pub fn console(self, write_line: impl Fn(Stream, &str) + Send + 'static) -> Builder {
+        Builder { console: Some(Box::new(write_line)), ..self }
+    }
+
+    pub fn build(self) -> Runtime {
+        let filter = |dump| self.dumps.contains(&dump).then(|| self.dump_filter.clone());
+        let options = kickdown_runtime::Options {
+            stress_collector: self.stress.contains(&Stress::Gc),
+            dump_bytecode: filter(Dump::Bytecode),
+        };
+        let mut engine = kickdown_runtime::Runtime::new(&kickdown_builtins::LIBRARY, options);
+        let _ = self.tier;
+        if let Some(sink) = self.console {
+            engine.enter(|rt| console::install(rt, sink));
+        }
+        Runtime { engine }
+    }
+}
