@@ -50,34 +50,28 @@ impl Uses {
     }
 
     fn count(&mut self, graph: &Graph) {
-        let mut seen = vec![false; graph.states.len()];
-        let mut in_states = Vec::new();
-        for value in placed(graph) {
-            let node = &graph[value];
+        for node in graph.placed().map(|value| &graph[value]) {
             if !matches!(node.op, Op::Refine(_) | Op::Machine(MachineOp::Reinterpret)) {
                 for input in &node.inputs {
                     self.counts[self.roots[input.index()].index()] += 1;
                 }
             }
-            let mut next = node.state;
-            while let Some(state) = next.filter(|state| !std::mem::replace(&mut seen[state.index()], true)) {
-                in_states.extend(graph[state].values.iter().map(|entry| entry.1));
-                next = graph[state].parent;
+        }
+        let mut in_states = Vec::new();
+        graph.for_each_state_value(|value| in_states.push(value));
+        while let Some(value) = in_states.pop() {
+            let count = &mut self.counts[self.roots[value.index()].index()];
+            if *count == 0 && graph[value].op.is_virtual() {
+                in_states.extend(&graph[value].inputs);
             }
-            while let Some(value) = in_states.pop() {
-                let count = &mut self.counts[self.roots[value.index()].index()];
-                if *count == 0 && graph[value].op.is_virtual() {
-                    in_states.extend(&graph[value].inputs);
-                }
-                *count += 2;
-            }
+            *count += 2;
         }
     }
 
     fn trace_foreign_floats(&mut self, graph: &Graph) {
         let is_float = |value: Value| matches!(graph[value].rep, Rep::F32 | Rep::F64);
         let (mut pending, mut edges) = (Vec::new(), Vec::new());
-        for value in placed(graph).filter(|&value| is_float(value)) {
+        for value in graph.placed().filter(|&value| is_float(value)) {
             match graph[value].op {
                 Op::Load(field) | Op::LoadElement(field) if matches!(field.memory, Memory::F32 | Memory::F64) => {
                     pending.push(value);
@@ -93,8 +87,4 @@ impl Uses {
             }
         }
     }
-}
-
-fn placed(graph: &Graph) -> impl Iterator<Item = Value> {
-    graph.order.iter().flat_map(|&block| graph[block].phis.iter().chain(&graph[block].nodes)).copied()
 }

@@ -80,7 +80,7 @@ pub fn effects(graph: &Graph, node: &Node) -> Effects {
             let collects = node.inputs.iter().all(|&input| graph[input].ty.may_be(Kinds::STRING));
             Effects { collects, ..Effects::PURE }
         }
-        Op::Parameter(_) | Op::Phi | Op::Refine(_) | Op::Threw => Effects::PINNED,
+        Op::Parameter(_) | Op::Phi | Op::Refine(_) | Op::Narrow { .. } | Op::Threw => Effects::PINNED,
         Op::SpeculateInt32(_) | Op::CheckKind(_) | Op::CheckInt32 | Op::CheckBounds | Op::Check { .. } => {
             Effects::GUARD
         }

@@ -64,12 +64,19 @@ pub struct Node {
     /// The operation that this node came from. A `Before` state may resume earlier.
     pub origin: Origin,
     pub on_throw: OnThrow,
+    /// A guard at a loop's entry, whose exit has the reason `Hoisted` whatever it checks.
+    pub hoisted: bool,
 }
 
 impl Node {
     pub fn new(op: Op, inputs: &[Value], ty: Type) -> Node {
         let (origin, on_throw) = Default::default();
-        Node { op, inputs: inputs.into(), ty, rep: Rep::None, state: None, origin, on_throw }
+        Node { op, inputs: inputs.into(), ty, rep: Rep::None, state: None, origin, on_throw, hoisted: false }
+    }
+
+    /// Makes a guard leave through a loop's entry state.
+    pub(crate) fn guard_loop_entry(&mut self, header: &LoopHeader) {
+        (self.state, self.origin, self.hoisted) = (header.entry_state, header.origin, true);
     }
 }
 
@@ -93,8 +100,21 @@ pub struct LoopHeader {
     pub entry_state: Option<StateId>,
 }
 
+/// How far the passes have come.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub enum Stage {
+    /// A `SpeculateInt32` whose uses all truncate may yet lose its check. So a use of a number must not be folded
+    /// away on the strength of its range, and only ranges that would survive wrapping are inferred.
+    Speculative,
+    /// Every guard is there to stay.
+    Exact,
+    /// Representations are selected.
+    Machine,
+}
+
 #[derive(Clone, Debug)]
 pub struct Graph {
+    pub stage: Stage,
     pub target: Arc<Target>,
     pub nodes: Vec<Node>,
     pub blocks: Vec<Block>,
@@ -109,6 +129,7 @@ pub struct Graph {
 impl Graph {
     pub fn new(target: Arc<Target>) -> Graph {
         Graph {
+            stage: Stage::Speculative,
             target,
             nodes: Vec::new(),
             blocks: Vec::new(),
@@ -182,9 +203,37 @@ impl Graph {
     pub fn refined(&self, value: Value) -> Option<Value> {
         let node = &self[value];
         match node.op {
-            Op::Refine(_) | Op::CheckKind(_) | Op::CheckShape(_) | Op::CheckBounds => Some(node.inputs[0]),
+            Op::Refine(_) | Op::Narrow { .. } | Op::CheckKind(_) | Op::CheckShape(_) | Op::CheckBounds => {
+                Some(node.inputs[0])
+            }
             Op::Check { .. } => node.inputs.get(1).copied(),
             _ => None,
+        }
+    }
+
+    /// What `value` is under all its refinements. Values with one identity are equal.
+    pub fn identity(&self, mut value: Value) -> Value {
+        while let Some(input) = self.refined(value) {
+            value = input;
+        }
+        value
+    }
+
+    /// The phis and nodes of all blocks, in order.
+    pub fn placed(&self) -> impl Iterator<Item = Value> {
+        self.order.iter().flat_map(|&block| self[block].phis.iter().chain(&self[block].nodes)).copied()
+    }
+
+    /// Calls `visit` for each value in a state that a node or a loop header holds. A shared state is visited once.
+    pub fn for_each_state_value(&self, mut visit: impl FnMut(Value)) {
+        let mut seen = vec![false; self.states.len()];
+        let entries = self.order.iter().filter_map(|&block| self[block].header.as_ref()?.entry_state);
+        for state in self.placed().filter_map(|value| self[value].state).chain(entries) {
+            let mut next = Some(state);
+            while let Some(state) = next.filter(|state| !std::mem::replace(&mut seen[state.index()], true)) {
+                self[state].values.iter().for_each(|entry| visit(entry.1));
+                next = self[state].parent;
+            }
         }
     }
 

@@ -86,6 +86,8 @@ impl Type {
     pub const OBJECT: Type = Type::of(Kinds::OBJECT);
     pub const INTERNAL: Type = Type::of(Kinds::INTERNAL);
     pub const INT32: Type = Type::integers(i32::MIN as f64, i32::MAX as f64);
+    /// The same with and without sign.
+    pub const NATURAL: Type = Type::integers(0.0, i32::MAX as f64);
     pub const UINT32: Type = Type::integers(0.0, u32::MAX as f64);
 
     pub const fn of(kinds: Kinds) -> Type {
@@ -125,6 +127,10 @@ impl Type {
     /// Whether every value of this type belongs to `other`.
     pub fn is(self, other: Type) -> bool {
         self.kinds.is(other.kinds) && self.min >= other.min && self.max <= other.max
+    }
+
+    pub fn is_none(self) -> bool {
+        self.kinds == Kinds::NONE
     }
 
     pub fn may_be(self, kinds: Kinds) -> bool {

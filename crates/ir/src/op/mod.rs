@@ -54,6 +54,11 @@ pub enum Op {
     Select,
 
     // Source level only.
+    /// `(number, bound)`: the same number, known from a branch to stand in this relation to the bound, or not to.
+    Narrow {
+        relation: Relation,
+        holds: bool,
+    },
     /// A JavaScript operator on any values. It has an `After` state, and becomes a call of the function unless typed
     /// lowering finds something better.
     Generic(Generic, FunctionId),
@@ -143,7 +148,7 @@ pub enum Op {
         allocation: AllocationId,
         identity: u32,
     },
-    /// `(number, number)`: the exact result of `Add`, `Sub` or `Mul`, whose real uses only needed it truncated.
+    /// `(number, number)`: an exact result whose real uses only needed it truncated. See [`NumberOp::evaluate`].
     VirtualNumber(NumberOp),
 
     // Each block ends in one of these.

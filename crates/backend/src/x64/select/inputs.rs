@@ -21,7 +21,7 @@ impl<'a> Selector<'a> {
 
     /// Whether a 32-bit value is the same with and without sign.
     pub(super) fn is_natural(&self, value: Value) -> bool {
-        self.graph[value].ty.is(Type::integers(0.0, i32::MAX.into()))
+        self.graph[value].ty.is(Type::NATURAL)
     }
 
     /// The node behind `value`, if only the current node needs it and it can be computed here instead.
@@ -198,6 +198,7 @@ impl<'a> Selector<'a> {
         for index in 0..count {
             self.operand_for(self.layouts.operands(layout)[index], Operand::any_use);
         }
+        let reason = if node.hoisted { ExitReason::Hoisted } else { reason };
         ExitOperands { first, count: count as u32, layout, reason, origin: node.origin, forced: false }
     }
 }

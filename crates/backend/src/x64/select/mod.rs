@@ -172,7 +172,12 @@ impl<'a> Selector<'a> {
             Op::Constant(_) | Op::Runtime | Op::Phi | Op::Refine(_) | Op::VirtualCell { .. } | Op::VirtualNumber(_) => {
                 unreachable!("{:?} has no code", node.op)
             }
-            Op::Generic(..) | Op::Number(_) | Op::NumberUnary(_) | Op::SpeculateInt32(_) | Op::NumberCompare(_) => {
+            Op::Narrow { .. }
+            | Op::Generic(..)
+            | Op::Number(_)
+            | Op::NumberUnary(_)
+            | Op::SpeculateInt32(_)
+            | Op::NumberCompare(_) => {
                 unreachable!("{:?} was not lowered", node.op)
             }
         }

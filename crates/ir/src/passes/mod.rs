@@ -1,0 +1,61 @@
+//! The passes, in the order they run.
+
+mod barriers;
+mod cleanup;
+mod dead_code;
+mod diamonds;
+mod entry_speculation;
+mod escape;
+mod hoisting;
+mod inference;
+mod loop_writes;
+mod lowering;
+mod narrowing;
+mod numbering;
+mod operators;
+mod representations;
+mod threading;
+mod truncation;
+
+use crate::{Graph, verify};
+
+type Pass = fn(&mut Graph);
+
+const PASSES: &[(&str, Pass)] = &[
+    ("cleanup", cleanup::run),
+    ("value numbering", numbering::run),
+    ("dead code", dead_code::run),
+    ("jump threading", threading::run),
+    ("escape analysis", escape::run),
+    ("loop entry speculation", entry_speculation::run),
+    ("type inference", inference::run),
+    ("typed lowering", lowering::run),
+    ("truncation", truncation::run),
+    ("narrowing", narrowing::run),
+    ("type inference", inference::run),
+    ("typed lowering", lowering::run),
+    ("value numbering", numbering::run),
+    ("cleanup", cleanup::run),
+    ("operator selection", operators::run),
+    ("dead code", dead_code::run),
+    ("representation selection", representations::run),
+    ("hoisting", hoisting::run),
+    ("value numbering", numbering::run),
+    ("cleanup", cleanup::run),
+    ("dead code", dead_code::run),
+    ("barrier elimination", barriers::run),
+    ("diamonds", diamonds::run),
+];
+
+/// Takes a graph from its builder to what the back end compiles. `observer` sees it after each pass.
+pub fn optimize(graph: &mut Graph, mut observer: impl FnMut(&'static str, &Graph)) {
+    for &(name, run) in PASSES {
+        run(graph);
+        observer(name, graph);
+        if cfg!(debug_assertions)
+            && let Err(message) = verify(graph)
+        {
+            panic!("the graph is broken after {name}: {message}\n{graph}");
+        }
+    }
+}
