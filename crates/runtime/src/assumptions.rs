@@ -47,6 +47,8 @@ pub enum Assumption {
     ConstantField(ShapeId, Key),
     /// A unique shape keeps its prototype and its integrity.
     Layout(ShapeId),
+    /// The owner of a unique shape keeps its out-of-line slots where they are.
+    SlotsStorage(ShapeId),
     /// No object leaves the shape.
     Stable(ShapeId),
     /// No context of the scope has had this slot reassigned.
@@ -64,6 +66,7 @@ impl Assumption {
             Assumption::Property(shape, _)
             | Assumption::ConstantField(shape, _)
             | Assumption::Layout(shape)
+            | Assumption::SlotsStorage(shape)
             | Assumption::Stable(shape)
             | Assumption::ConstantSlot(shape, _) => Some(shape),
             Assumption::SingleClosure(_) | Assumption::ArraySite(_) | Assumption::Protector(_) => None,

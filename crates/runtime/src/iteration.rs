@@ -25,6 +25,11 @@ impl KeyListLayout {
     pub const COUNT: usize = 1;
     /// Pairs of a string and an int32 [`crate::Slot`], which is negative for an accessor.
     pub const FIRST_PAIR: usize = 2;
+
+    /// The key with this index, or past the last one the hole.
+    pub(crate) fn key(keys: Gc<Storage>, index: i32) -> Value {
+        keys.element(KeyListLayout::FIRST_PAIR + index as usize * 2)
+    }
 }
 
 pub(crate) fn key_list_shape(keys: Gc<Storage>) -> ShapeId {
@@ -227,16 +232,16 @@ impl Runtime {
         Ok(self.new_key_list(ShapeId::NONE, &pairs))
     }
 
-    /// The first key from `index` on that the object still has, or the hole; and the index after it.
+    /// The index of the first key from `index` on that the object still has, or one past the last.
     #[inline]
-    pub fn for_in_next(&mut self, object: Obj, keys: Gc<Storage>, index: i32) -> JsResult<(Value, i32)> {
+    pub fn for_in_next(&mut self, object: Obj, keys: Gc<Storage>, index: i32) -> JsResult<i32> {
         let count = keys.element(KeyListLayout::COUNT).as_int().unwrap_or(0);
         for index in index..count {
-            let name = keys.element(KeyListLayout::FIRST_PAIR + index as usize * 2);
+            let name = KeyListLayout::key(keys, index);
             if object.shape() == key_list_shape(keys) || self.has_keyed(None, object.into(), name)? {
-                return Ok((name, index + 1));
+                return Ok(index);
             }
         }
-        Ok((Value::HOLE, count))
+        Ok(count)
     }
 }

@@ -174,13 +174,20 @@ pub struct CallSite {
     target: Cell<Value>,
     /// How often it ran in the interpreter.
     pub count: Cell<u32>,
+    /// For a call of a built-in, the elements kinds of its receivers.
+    pub receivers: Cell<Profile>,
     /// For a call of `Array`.
     pub array_site: Cell<u32>,
 }
 
 impl Default for CallSite {
     fn default() -> CallSite {
-        CallSite { target: Cell::new(Value::HOLE), count: Cell::new(0), array_site: Cell::new(0) }
+        CallSite {
+            target: Cell::new(Value::HOLE),
+            count: Cell::new(0),
+            receivers: Cell::default(),
+            array_site: Cell::new(0),
+        }
     }
 }
 

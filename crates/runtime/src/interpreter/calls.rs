@@ -2,7 +2,9 @@
 
 use super::frames::{Continuation, Return};
 use super::{Interpreter, Step, entry};
-use crate::{CallSite, Closure, CodeState, Gc, Inline, JsResult, NativeFunction, Runtime, Seen, Value};
+use crate::{
+    CallSite, Closure, CodeState, Gc, Inline, JsResult, NativeFunction, Object, Profile, Runtime, Seen, Value,
+};
 use kickdown_bytecode::Reg;
 use kickdown_bytecode::instructions::layout;
 
@@ -26,13 +28,32 @@ fn call_outside(rt: &mut Runtime, callee: Value, this: Value, args: &[Value]) ->
 }
 
 #[inline(never)]
+fn call_native(rt: &mut Runtime, site: &CallSite, native: Gc<NativeFunction>, this: Value, args: &[Value]) -> JsResult {
+    let note_receiver = || {
+        let Some(object) = this.as_object().filter(|_| native.spec.inline.is_some()) else { return };
+        let shared = if object.header().has(Object::COPY_ON_WRITE) { Profile::COPY_ON_WRITE } else { Profile::EMPTY };
+        site.receivers.update(|profile| profile | Profile::of(object.elements_kind()) | shared);
+    };
+    note_receiver();
+    let result = rt.call_native(native, this, args, Value::UNDEFINED)?;
+    note_receiver();
+    Ok(note_new_array(rt, site, native.into(), result))
+}
+
+#[inline(never)]
 fn construct_outside(rt: &mut Runtime, site: &CallSite, callee: Value, args: &[Value], new_target: Value) -> JsResult {
     let result = rt.construct_at_site(callee, args, new_target)?;
+    Ok(note_new_array(rt, site, callee, result))
+}
+
+/// Makes a call of `Array` an allocation site.
+#[inline]
+fn note_new_array(rt: &mut Runtime, site: &CallSite, callee: Value, result: Value) -> Value {
     if let Some(array) = result.to().filter(|_| matches!(callee.inline_builtin(), Some(Inline::Array))) {
         let site = rt.array_site(&site.array_site);
         rt.attach_to_site(array, site);
     }
-    Ok(result)
+    result
 }
 
 impl Interpreter<'_> {
@@ -83,7 +104,12 @@ impl Interpreter<'_> {
 
     #[inline(always)]
     pub(super) fn call(&mut self, dst: Reg, callee: Value, this: Value, args: &[Value], site: u32) -> Step {
-        entry(&self.linked().call_sites, site).record(self.rt, callee);
+        let site = entry(&self.linked().call_sites, site);
+        site.record(self.rt, callee);
+        if let Some(native) = callee.to::<NativeFunction>() {
+            let result = call_native(self.rt, site, native, this, args)?;
+            return self.set(dst, result);
+        }
         self.invoke(callee, this, args, Continuation::Store, dst)
     }
 

@@ -103,9 +103,9 @@ impl Interpreter<'_> {
         let operands = (self.get(i.object).as_object(), self.get(i.keys).to(), self.get(i.index).as_int());
         let (Some(object), Some(keys), Some(index)) = operands else { unreachable!("the emitter's operands") };
         self.note(if object.shape() == crate::iteration::key_list_shape(keys) { Seen::RAN } else { Seen::UNUSUAL });
-        let (key, index) = self.rt.for_in_next(object, keys, index)?;
-        self.set(i.index, index)?;
-        self.set(i.dst, key)
+        let found = self.rt.for_in_next(object, keys, index)?;
+        self.set(i.index, found + 1)?;
+        self.set(i.dst, crate::KeyListLayout::key(keys, found))
     }
 
     #[inline(always)]

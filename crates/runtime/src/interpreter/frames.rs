@@ -231,10 +231,19 @@ impl Runtime {
     /// # Safety
     /// The frame was just rebuilt.
     pub unsafe fn complete_instruction(&mut self, outcome: JsResult) {
-        let Ok(result) = outcome else { return self.frames.resumes_throwing = true };
+        let Ok(mut result) = outcome else { return self.frames.resumes_throwing = true };
         // SAFETY: there is a top frame.
         let frame = unsafe { &mut *self.frames.top };
         let (instruction, pc) = (frame.instruction(), frame.offset() as usize);
+        if let Instruction::ForInNext { keys, index, .. } = instruction {
+            // It has two results, so its call gives the index of the key.
+            let found = result.as_int().expect("an index");
+            // SAFETY: the registers are the frame's, and the list is live.
+            unsafe {
+                Frame::register(frame, index).write(Value::int(found + 1));
+                result = crate::KeyListLayout::key(Frame::register(frame, keys).read().to().expect("a list"), found);
+            }
+        }
         let (sense, inverts) = match instruction {
             Instruction::JumpIfLess { sense, .. }
             | Instruction::JumpIfLessEqual { sense, .. }

@@ -101,6 +101,11 @@ impl Runtime {
         }
     }
 
+    /// Counts outside memory that only a full collection can free.
+    pub fn count_tenured_bytes(&mut self, bytes: usize) {
+        self.heap.count_old_bytes(bytes);
+    }
+
     /// Counts outside memory that a cell has just come to hold, so that collections keep pace with it.
     pub fn count_outside_bytes(&mut self, bytes: usize) {
         self.heap.count_young_bytes(bytes);

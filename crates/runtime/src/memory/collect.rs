@@ -24,6 +24,14 @@ impl Runtime {
         self.collect(Collection::Full);
     }
 
+    /// Runs `work`, which may then hold cells and shapes anywhere.
+    pub fn without_collecting<T>(&mut self, work: impl FnOnce(&mut Runtime) -> T) -> T {
+        let stack_base = std::mem::take(&mut self.stack_base);
+        let result = work(self);
+        self.stack_base = stack_base;
+        result
+    }
+
     #[inline(never)]
     fn collect(&mut self, collection: Collection) {
         // Outside `enter`, nobody has said where the stack's roots end.

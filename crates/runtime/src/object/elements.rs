@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
 
 /// A store further than this past the dense elements makes them sparse.
-const MAX_GAP: usize = 1024;
+pub const MAX_GAP: usize = 1024;
 /// Sparse elements become dense when at least one index in this many is used.
 const MIN_DENSITY: usize = 16;
 
@@ -121,7 +121,7 @@ impl Runtime {
     }
 
     /// Makes dense elements the object's own, with room for `capacity`.
-    pub(crate) fn reserve_elements(&mut self, object: Obj, capacity: usize) {
+    pub fn reserve_elements(&mut self, object: Obj, capacity: usize) {
         let old = object.elements();
         if capacity > old.capacity() || object.header().has(Object::COPY_ON_WRITE) {
             let used = object.to::<ArrayObject>().map_or(old.capacity(), |array| array.length() as usize);

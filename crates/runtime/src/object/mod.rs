@@ -18,6 +18,7 @@ pub use array::{ArrayObject, ArraySites};
 pub use buffer::ArrayBuffer;
 pub use custom::{Class, Custom, ExoticMethods, ObjectData};
 pub use descriptor::{AccessorPair, Descriptor};
+pub use elements::MAX_GAP;
 pub(crate) use elements::SparseElements;
 pub use elements_kind::{ElementType, ElementsKind};
 pub(crate) use lookup::{Own, is_lazy_function_key};
@@ -100,7 +101,7 @@ impl Object {
     }
 
     #[inline]
-    pub(crate) fn slots(&self) -> Gc<Storage> {
+    pub fn slots(&self) -> Gc<Storage> {
         self.slots.get()
     }
 
@@ -219,6 +220,9 @@ impl Runtime {
         let capacity = if needed <= 4 { 4 } else { Storage::grown_capacity(needed) };
         let slots = self.new_storage_with(Kind::Values, capacity, object.slots().words());
         object.slots.set(self, object, slots);
+        if self.shapes[object.shape()].is_watched && self.shapes[object.shape()].is_unique() {
+            self.invalidate(crate::Assumption::SlotsStorage(object.shape()));
+        }
     }
 
     /// <https://tc39.es/ecma262/#sec-getprototypefromconstructor>

@@ -62,6 +62,15 @@ static SINGLE_UNITS: [Static<JsString>; 256] = {
     strings
 };
 
+static SINGLE_UNIT_TABLE: Static<[Str; 256]> = {
+    let (mut table, mut unit) = ([JsString::EMPTY; 256], 0);
+    while unit < 256 {
+        table[unit] = SINGLE_UNITS[unit].gc();
+        unit += 1;
+    }
+    Static(table)
+};
+
 static EMPTY: Static<JsString> = JsString::constant(b"");
 
 impl JsString {
@@ -93,7 +102,12 @@ impl JsString {
         JsString { header, length: length as u32, hash: Cell::new(0), data: Cell::new(data) }
     }
 
-    /// The string of one Latin-1 unit. These lie in one array, in order.
+    /// [`JsString::single`] of every unit.
+    pub fn single_unit_table() -> &'static [Str; 256] {
+        &SINGLE_UNIT_TABLE.0
+    }
+
+    /// The string of one Latin-1 unit.
     #[inline]
     pub fn single(unit: u8) -> Str {
         SINGLE_UNITS[usize::from(unit)].gc()
