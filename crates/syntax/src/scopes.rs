@@ -216,6 +216,9 @@ impl Scopes {
             if std::mem::replace(&mut function.depth, 0) == depth {
                 return true;
             }
+            if function.name == Name::ARGUMENTS && matches!(scope_kind, ScopeKind::Function | ScopeKind::Body) {
+                return false;
+            }
             if place.depth != depth {
                 return scope_kind != ScopeKind::Body || place.depth != depth - 1;
             }

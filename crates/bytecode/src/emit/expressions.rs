@@ -19,6 +19,11 @@ impl<'a> Emitter<'a> {
         if let Some(reg) = self.existing_register(expression) {
             return reg;
         }
+        if let ExprKind::Optional(inner) = expression.kind {
+            let src = self.value_in(inner, spare);
+            self.leave_chain_if_nullish(src);
+            return src;
+        }
         if let ExprKind::Assign { target, .. } | ExprKind::Update { target, prefix: true, .. } = expression.kind
             && let Some(reg) = self.assignable_register(target)
         {
@@ -127,11 +132,6 @@ impl<'a> Emitter<'a> {
             ExprKind::Chain(inner) => {
                 self.chain(|this| this.value_into(inner, dst), |this| this.emit(I::LoadUndefined { dst }))
             }
-            ExprKind::Optional(inner) => {
-                let src = self.value_in(inner, Some(dst));
-                self.leave_chain_if_nullish(src);
-                self.copy(dst, src);
-            }
             ExprKind::Unary { op, operand } => self.unary(dst, op, operand, expression.start),
             ExprKind::Binary { op, .. } if op.is_logical() => self.logical(dst, expression),
             ExprKind::Binary { .. } => self.binary(dst, expression),
@@ -148,7 +148,11 @@ impl<'a> Emitter<'a> {
                 self.await_into(dst, value);
             }
             ExprKind::Yield { operand, delegate } => self.yield_expression(dst, operand, delegate, expression.start),
-            ExprKind::Number(_) | ExprKind::Super | ExprKind::Spread(_) | ExprKind::Sequence([]) => {
+            ExprKind::Number(_)
+            | ExprKind::Optional(_)
+            | ExprKind::Super
+            | ExprKind::Spread(_)
+            | ExprKind::Sequence([]) => {
                 unreachable!("not an expression on its own")
             }
         }

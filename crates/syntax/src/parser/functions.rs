@@ -371,7 +371,7 @@ impl<'a, 's> Parser<'a, '_, 's> {
         parse: impl FnOnce(&mut Parser<'a, '_, 's>) -> Result<T>,
     ) -> Result<(Scope<'a>, T)> {
         let signature = self.signature(FunctionKind::Method, self.start());
-        let reserves_await = is_block || self.context.reserves_await;
+        let reserves_await = is_block || self.context.in_module;
         let context = Context { forbids_arguments: true, reserves_await, ..signature.inner_context() };
         self.open_scope(ScopeKind::Function);
         let result = self.nested(self.arena, context, self.keeps_tree, parse)?;

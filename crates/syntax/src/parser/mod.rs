@@ -92,8 +92,7 @@ struct Parser<'a, 'p, 's: 'a> {
     in_breakable: bool,
     /// How many statements enclose the current one.
     nesting: u32,
-    /// Each enclosing label, and whether it labels a loop.
-    labels: Vec<(Name, bool)>,
+    labels: Vec<statements::Label>,
 }
 
 /// Parses a whole source.

@@ -2,6 +2,13 @@
 
 use super::*;
 
+pub(super) struct Label {
+    name: Name,
+    start: u32,
+    body_start: u32,
+    is_loop: bool,
+}
+
 impl<'a> Parser<'a, '_, '_> {
     /// Directives and statements, up to `end`.
     pub(super) fn body(&mut self, end: Kind, allows_use_strict: bool) -> Result<&'a [Statement<'a>]> {
@@ -244,19 +251,22 @@ impl<'a> Parser<'a, '_, '_> {
     }
 
     fn labeled_statement(&mut self, label: Name, at: u32, allows_function: bool) -> Result<Statement<'a>> {
-        if self.labels.iter().any(|&(name, _)| name == label) {
+        if self.labels.iter().any(|outer| outer.name == label) {
             return self.fail_on_name("Label '{}' has already been declared", label, at);
         }
         if allows_function && self.at_legacy_function() {
             return self.function_declaration(None);
         }
-        let mut token = self.lexer.token;
-        while token.kind == Kind::Identifier
-            && let colon @ Token { kind: Kind::Colon, .. } = self.lexer.token_after(token)
-        {
-            token = self.lexer.token_after(colon);
+        self.labels.push(Label { name: label, start: at, body_start: self.start(), is_loop: false });
+        if matches!(self.kind(), Kind::For | Kind::While | Kind::Do) {
+            let mut labeled = self.start();
+            for label in self.labels.iter_mut().rev() {
+                if label.body_start != labeled {
+                    break;
+                }
+                (label.is_loop, labeled) = (true, label.start);
+            }
         }
-        self.labels.push((label, matches!(token.kind, Kind::For | Kind::While | Kind::Do)));
         self.nesting += 1;
         let body = self.statement_or_labeled_function(allows_function)?;
         self.nesting -= 1;
@@ -269,9 +279,11 @@ impl<'a> Parser<'a, '_, '_> {
         self.advance();
         let Token { name, start: at, after_newline, .. } = self.lexer.token;
         let label = (!after_newline && self.eat(Kind::Identifier)).then_some(name);
-        match label.map(|label| self.labels.iter().find(|&&(name, _)| name == label)) {
+        match label.map(|label| self.labels.iter().find(|outer| outer.name == label)) {
             Some(None) => self.fail_on_name("Undefined label '{}'", name, at),
-            Some(Some((_, false))) if !is_break => self.fail_on_name("Label '{}' is not of a loop", name, at),
+            Some(Some(Label { is_loop: false, .. })) if !is_break => {
+                self.fail_on_name("Label '{}' is not of a loop", name, at)
+            }
             None if is_break && !self.in_breakable => self.fail("Illegal break statement", start),
             None if !is_break && !self.in_loop => self.fail("Illegal continue statement", start),
             _ => Ok(if is_break { Statement::Break(label) } else { Statement::Continue(label) }),
