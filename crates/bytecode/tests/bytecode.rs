@@ -5,6 +5,8 @@ use kickdown_bytecode::*;
 use std::fmt::Write;
 use std::sync::Arc;
 
+type Compiled = (Arc<FunctionInfo>, Arc<Bytecode>);
+
 fn options() -> Options<'static> {
     let marker = 0u8;
     Options { stack_limit: std::ptr::from_ref(&marker).addr() - (512 << 10), validate_regexp: &|_, _| Ok(()) }
@@ -15,7 +17,7 @@ fn source(text: &str) -> Arc<Source> {
 }
 
 /// Compiles and verifies a function and all those inside it.
-fn all_functions(function: &Arc<FunctionInfo>) -> Result<Vec<(Arc<FunctionInfo>, Arc<Bytecode>)>, CompileError> {
+fn all_functions(function: &Arc<FunctionInfo>) -> Result<Vec<Compiled>, CompileError> {
     let (mut compiled, mut pending) = (Vec::new(), vec![function.clone()]);
     while let Some(function) = pending.pop() {
         let bytecode = function.bytecode(options().stack_limit)?.clone();
@@ -26,7 +28,7 @@ fn all_functions(function: &Arc<FunctionInfo>) -> Result<Vec<(Arc<FunctionInfo>,
     Ok(compiled)
 }
 
-fn script(text: &str) -> Result<Vec<(Arc<FunctionInfo>, Arc<Bytecode>)>, CompileError> {
+fn script(text: &str) -> Result<Vec<Compiled>, CompileError> {
     all_functions(&compile_script(&source(text), options())?)
 }
 
