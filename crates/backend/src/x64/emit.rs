@@ -71,7 +71,7 @@ pub fn emit(graph: &Graph, mut program: Program, mut output: Output) -> Compiled
     e.prologue(program.frame);
     let mut emitters: Vec<_> = program.instructions.iter_mut().map(|instruction| instruction.emit.take()).collect();
     for (position, &block) in layout.iter().enumerate() {
-        if program.blocks[block].is_loop_header && !program.blocks[block].cold {
+        if starts_innermost_loop(&program, block) && !program.blocks[block].cold {
             e.align(LOOP_ALIGNMENT);
         }
         e.assembler.bind(e.block_labels[block]);
@@ -87,6 +87,12 @@ pub fn emit(graph: &Graph, mut program: Program, mut output: Output) -> Compiled
         }
     }
     e.finish()
+}
+
+fn starts_innermost_loop(program: &Program, index: usize) -> bool {
+    let block = &program.blocks[index];
+    block.is_loop_header
+        && !program.blocks[index..=block.predecessors[1].index()][1..].iter().any(|inner| inner.is_loop_header)
 }
 
 /// Each block's label, and the blocks to emit. A block that only jumps shares its successor's label.

@@ -7,6 +7,7 @@ mod emit;
 mod operands;
 mod program;
 mod select;
+mod spills;
 mod stubs;
 
 pub use disassembler::disassemble;

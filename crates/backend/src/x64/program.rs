@@ -76,6 +76,10 @@ pub fn float(register: Xmm) -> PReg {
     PReg::new(register.0.into(), RegClass::Float)
 }
 
+pub fn scratch_registers() -> [PReg; 2] {
+    [general(SCRATCH), float(FLOAT_SCRATCH)]
+}
+
 fn set_of(registers: impl IntoIterator<Item = PReg>) -> PRegSet {
     registers.into_iter().fold(PRegSet::empty(), PRegSet::with)
 }
@@ -90,11 +94,12 @@ impl Program {
             fixed_stack_slots: Vec::new(),
         };
         let settings = RegallocOptions { validate_ssa: options.check_allocation, ..RegallocOptions::default() };
-        let output =
+        let mut output =
             run(self, &environment, &settings).map_err(|error| CompileError::RegisterAllocation(error.to_string()))?;
         if output.num_spillslots > usize::from(u16::MAX - FIRST_SLOT) {
             return Err(CompileError::TooLarge);
         }
+        super::spills::remove_redundant(self, &mut output);
         if options.check_allocation {
             let mut checker = Checker::new(self, &environment);
             checker.prepare(&output);

@@ -35,6 +35,7 @@ pub(super) enum Stub {
     StrictEqual,
     ToBoolean,
     ToInt32,
+    DoubleToInt32,
 }
 
 impl Stub {
@@ -61,6 +62,7 @@ pub fn stubs(target: &Target) -> Stubs {
     add(Stub::StrictEqual, &|a| preserving(a, hooks.strict_equal, with_runtime));
     add(Stub::ToBoolean, &|a| preserving(a, hooks.to_boolean, |a| a.mov(S64, RDI, SCRATCH)));
     add(Stub::ToInt32, &|a| preserving(a, hooks.to_int32, |a| a.mov_xmm(Xmm(0), FLOAT_SCRATCH)));
+    add(Stub::DoubleToInt32, &double_to_int32);
     Stubs { bytes: assembler.finish(), enter: 0, call: table[Stub::Call as usize], table }
 }
 
@@ -156,6 +158,23 @@ fn barrier(a: &mut Assembler, target: &Target) {
     a.ret();
     a.bind(remember);
     preserving(a, target.hooks.barrier, with_runtime);
+}
+
+/// Takes a tagged value that is not encoded as an int32. `Equal` if it is one all the same: only those survive the
+/// round trip, since what is no number unboxes to a NaN.
+fn double_to_int32(a: &mut Assembler) {
+    a.alu(Alu::Add, S64, SCRATCH, TAG);
+    a.push(RAX);
+    a.mov_to_xmm(S64, FLOAT_SCRATCH, SCRATCH);
+    a.truncate_to_int(S32, F64, RAX, FLOAT_SCRATCH);
+    a.int_to_float(F64, S32, FLOAT_SCRATCH, FLOAT_SCRATCH, RAX);
+    a.xchg(S64, RAX, SCRATCH);
+    a.push(RCX);
+    a.mov_from_xmm(S64, RCX, FLOAT_SCRATCH);
+    a.cmp(S64, RAX, RCX);
+    a.pop(RCX);
+    a.pop(RAX);
+    a.ret();
 }
 
 fn with_runtime(a: &mut Assembler) {

@@ -125,9 +125,9 @@ fn a_cell_that_does_not_escape_is_made_only_by_an_exit() {
 #[test]
 fn barriers_stay_only_for_cells_stored_into_older_cells() {
     let barriers = |write: fn(&mut Writer) -> &mut Writer| compile(&[GLOBAL, GLOBAL], write).count("barrier").0;
-    assert_eq!(barriers(|w| w.add(New(0, 1, 1)).add(Set(0, 2, 1))), 0);
+    assert_eq!(barriers(|w| w.add(New(0, 1, 1)).add(Get(6, 1, 0)).add(Set(0, 2, 1))), 0);
     assert_eq!(barriers(|w| w.add(Not(1, 1)).add(Set(0, 2, 1))), 0);
-    assert_eq!(barriers(|w| w.add(New(0, 1, 1)).add(New(1, 1, 1)).add(Set(0, 2, 1))), 1);
+    assert_eq!(barriers(|w| w.add(New(0, 1, 1)).add(New(1, 0, 0)).add(Set(0, 2, 1))), 1);
 }
 
 #[test]
@@ -185,12 +185,35 @@ fn generic_operators_are_lowered_by_their_input_types() {
 }
 
 #[test]
-fn a_huge_function_compiles_on_a_small_stack() {
-    let compile = || {
-        let mut generator = crate::random::Generator::new(4);
-        let training = numbers(&[1.0; 6]);
-        let mut code = Compiled::new(generator.program(400).0, &[&training], &Options::default());
-        code.run(&training);
+fn a_constructor_writes_each_word_once() {
+    let stores = |between| {
+        compile(&[GLOBAL], |w| w.add(New(6, 1, 1)).add(between).add(Set(6, 2, 0)).add(Reshape(6)).add(Move(0, 6)))
+            .count("Store")
+            .0
     };
-    std::thread::Builder::new().stack_size(128 << 10).spawn(compile).unwrap().join().unwrap();
+    assert_eq!([Not(7, 0), Get(7, 0, 0)].map(stores), [0, 2]);
+}
+
+#[test]
+fn a_huge_function_compiles_on_a_small_stack() {
+    let mut w = Writer::default();
+    w.number(13, 2.0).count(12, 13, |w| {
+        for step in 0..std::env::var("STEPS").map_or(300, |s| s.parse().unwrap()) {
+            let (a, b) = (step % 6, (step + 2) % 6);
+            w.add(Binary(Add, a, a, b)).with_constant(BitAnd, 6, a, 15.0).add(GetElement(Memory::I32, 7, 6));
+            w.add(Binary(BitXor, a, a, 7)).branch(12, |w, arm| {
+                w.add(if arm { SetElement(Memory::I32, 6, b) } else { Binary(Sub, b, b, 6) });
+                w.with_constant(BitAnd, b, b, 65535.0);
+                if step % 16 == 0 {
+                    w.count(14, 13, |w| _ = w.add(Observe(7, 14)));
+                }
+            });
+        }
+    });
+    w.add(Return(0));
+    let run = || {
+        let training = numbers(&[1.0; 6]);
+        assert_eq!(Compiled::new(w.0, &[&training], &Options::default()).run(&training), None);
+    };
+    std::thread::Builder::new().stack_size(128 << 10).spawn(run).unwrap().join().unwrap();
 }

@@ -8,6 +8,7 @@ mod entry_speculation;
 mod escape;
 mod hoisting;
 mod inference;
+mod initializers;
 mod loop_writes;
 mod lowering;
 mod narrowing;
@@ -16,6 +17,7 @@ mod operators;
 mod representations;
 mod threading;
 mod truncation;
+mod unboxed_states;
 
 use crate::{Graph, verify};
 
@@ -38,11 +40,13 @@ const PASSES: &[(&str, Pass)] = &[
     ("cleanup", cleanup::run),
     ("operator selection", operators::run),
     ("dead code", dead_code::run),
+    ("initializers", initializers::run),
     ("representation selection", representations::run),
     ("hoisting", hoisting::run),
     ("value numbering", numbering::run),
     ("cleanup", cleanup::run),
     ("dead code", dead_code::run),
+    ("unboxed states", unboxed_states::run),
     ("barrier elimination", barriers::run),
     ("diamonds", diamonds::run),
 ];

@@ -146,15 +146,11 @@ impl Selector<'_> {
             _ => {
                 let operands = (self.result(), self.general(a), self.exit(ExitReason::NotInt32));
                 self.emit(operands, |e, (out, a, exit)| {
-                    // Only an int32 survives the round trip; what is no number unboxes to a NaN, and does not.
                     let double = move |e: &mut Emitter| {
-                        e.unbox_double(FLOAT_SCRATCH, a);
-                        e.truncate_to_int(S32, F64, SCRATCH, FLOAT_SCRATCH);
-                        e.convert_integer(S32, FLOAT_SCRATCH, SCRATCH);
-                        e.box_double(SCRATCH, FLOAT_SCRATCH, false);
-                        e.cmp(S64, SCRATCH, a);
+                        e.mov(S64, SCRATCH, a);
+                        e.call_stub(Stub::DoubleToInt32);
                         e.jcc(Cond::NotEqual, exit);
-                        e.truncate_to_int(S32, F64, out, FLOAT_SCRATCH);
+                        e.mov(S32, out, SCRATCH);
                     };
                     e.cmp(S64, a, TAG);
                     e.either(Cond::Below, double, |e| e.mov(S32, out, a));
