@@ -1,6 +1,6 @@
 //! The representations that each operator takes and gives, once they are selected.
 
-use crate::{Graph, MachineOp, Memory, Node, Op, Parameter, Rep, Type};
+use crate::{Graph, Kinds, MachineOp, Memory, Node, Op, Parameter, Rep, Type};
 
 impl Rep {
     pub(crate) fn widest_type(self) -> Type {
@@ -107,8 +107,11 @@ pub fn result_rep(graph: &Graph, node: &Node) -> Option<Rep> {
 /// The representation that an input must be converted to. Converting a number to 32 bits applies ToInt32.
 pub fn input_rep(graph: &Graph, node: &Node, index: usize) -> Rep {
     let actual = graph[node.inputs[index]].rep;
+    // A whole number is boxed first, which gives it the encoding that its readers expect.
+    let is_fractional = graph[node.inputs[index]].ty.may_be(Kinds::FRACTION);
     let stored = |memory: Memory| match actual {
-        Rep::I32 | Rep::F64 if memory == Memory::TaggedNumber => actual,
+        Rep::F64 if memory == Memory::TaggedNumber && is_fractional => actual,
+        Rep::I32 if memory == Memory::TaggedNumber => actual,
         _ => memory.rep(),
     };
     match (node.op, index) {

@@ -148,7 +148,8 @@ impl Builder<'_> {
     }
 
     fn open_loop(&mut self, pc: usize) {
-        let (entry_state, header) = (self.state(pc, Resume::Before), self.e.graph.add_block());
+        let entry_state = self.state(pc, Resume::Before).filter(|_| !self.runtime.hoisting_failed);
+        let header = self.e.graph.add_block();
         self.jump(self.e.block, header);
         self.e.graph[header].header = Some(LoopHeader { origin: Origin::default(), entry_state });
         self.registers = self.registers.map(|value| self.e.phi(&[value], Type::ANY));
@@ -419,6 +420,16 @@ impl Compiled {
     pub fn new(program: Program, training: &[&[u64]], options: &Options) -> Compiled {
         let mut runtime = Runtime::new();
         runtime.program = program;
+        Compiled::in_runtime(runtime, training, options)
+    }
+
+    /// As after an exit for the reason `Hoisted`.
+    pub fn without_hoisting(mut self, training: &[&[u64]], options: &Options) -> Compiled {
+        (self.runtime.hoisting_failed, self.runtime.installed) = (true, None);
+        Compiled::in_runtime(self.runtime, training, options)
+    }
+
+    fn in_runtime(mut runtime: Box<Runtime>, training: &[&[u64]], options: &Options) -> Compiled {
         let mut graph = build(&mut runtime, training);
         optimize(&mut graph, |_, _| {});
         Compiled { entry: runtime.install(&graph, options), runtime, graph }

@@ -6,6 +6,7 @@
 
 mod builder;
 mod convention;
+mod facts;
 mod language;
 mod passes;
 mod random;

@@ -195,10 +195,34 @@ fn a_constructor_writes_each_word_once() {
 }
 
 #[test]
+fn a_loop_that_may_not_guess_is_peeled() {
+    let training = [tagged::from_int32(0), tagged::from_int32(4), GLOBAL];
+    let mut sum = compile(&training, |w| w.count(6, 1, |w| _ = w.add(Get(7, 2, 0)).add(Binary(Add, 0, 0, 7))));
+    let never_entered = numbers(&[0.0, 0.0]);
+    assert_eq!(sum.run(&never_entered), Some(ExitReason::Hoisted));
+    let mut sum = sum.without_hoisting(&[&training], &Options::default());
+    assert_eq!((sum.count("Load"), sum.count("Check").1), ((1, 0), 0), "{}", sum.graph);
+    assert_eq!((sum.run(&never_entered), sum.run(&training)), (None, None));
+}
+
+#[test]
+fn like_cells_from_two_arms_are_one_that_need_not_exist() {
+    let allocations = |extra| {
+        let code = compile(&numbers(&[1.0, 2.0]), |w| {
+            w.count(6, 1, |w| {
+                _ = w.branch(6, |w, arm| _ = w.add(New(9, usize::from(arm), 6)).add(extra)).add(Get(0, 9, 0))
+            })
+        });
+        code.count("Allocate").0
+    };
+    assert_eq!([Move(7, 0), Observe(7, 9)].map(allocations), [0, 2]);
+}
+
+#[test]
 fn a_huge_function_compiles_on_a_small_stack() {
     let mut w = Writer::default();
     w.number(13, 2.0).count(12, 13, |w| {
-        for step in 0..std::env::var("STEPS").map_or(300, |s| s.parse().unwrap()) {
+        for step in 0..300 {
             let (a, b) = (step % 6, (step + 2) % 6);
             w.add(Binary(Add, a, a, b)).with_constant(BitAnd, 6, a, 15.0).add(GetElement(Memory::I32, 7, 6));
             w.add(Binary(BitXor, a, a, 7)).branch(12, |w, arm| {

@@ -161,6 +161,9 @@ impl Generator {
                     w.branch(TEMPORARY, |w, _| {
                         let size = self.below(size + 1);
                         self.statements(w, size, depth, room - 1);
+                        if slot == 1 {
+                            w.add(New(object, self.below(OBJECTS), a));
+                        }
                     })
                 }
                 28 | 29 if room > 0 => {
@@ -204,6 +207,9 @@ fn random_programs_agree_with_the_interpreter() {
         let training: Vec<_> = inputs[..1 + generator.below(5)].iter().map(Vec::as_slice).collect();
         let options = Options { forced_exits: seed.is_multiple_of(5).then_some(seed), ..Options::default() };
         let mut compiled = Compiled::new(program, &training, &options);
+        if seed.is_multiple_of(3) {
+            compiled = compiled.without_hoisting(&training, &options);
+        }
         for arguments in &inputs {
             compiled.runtime.countdown = 1 + generator.below(40) as u32;
             runs += 1;

@@ -54,6 +54,7 @@ pub struct Runtime {
     pub log: Vec<String>,
     pub barriers: Vec<(u64, u64)>,
     pub interrupts_throw: bool,
+    pub hoisting_failed: bool,
     pub elements: u64,
     pub global: u64,
 }

@@ -11,9 +11,12 @@ mod inference;
 mod initializers;
 mod loop_writes;
 mod lowering;
+mod merged_allocations;
 mod narrowing;
 mod numbering;
 mod operators;
+mod peeling;
+mod regions;
 mod representations;
 mod threading;
 mod truncation;
@@ -26,9 +29,13 @@ type Pass = fn(&mut Graph);
 const PASSES: &[(&str, Pass)] = &[
     ("cleanup", cleanup::run),
     ("value numbering", numbering::run),
+    ("cleanup", cleanup::run),
     ("dead code", dead_code::run),
-    ("jump threading", threading::run),
+    ("initializers", initializers::run),
+    ("merged allocations", merged_allocations::run),
+    ("loop peeling", peeling::run),
     ("escape analysis", escape::run),
+    ("jump threading", threading::run),
     ("loop entry speculation", entry_speculation::run),
     ("type inference", inference::run),
     ("typed lowering", lowering::run),

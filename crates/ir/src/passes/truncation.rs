@@ -43,6 +43,17 @@ pub fn run(graph: &mut Graph) {
     for &phi in values.iter().filter(|&&value| graph[value].op == Op::Phi) {
         graph[phi].inputs.iter().for_each(|input| needs[input.index()] = Need::Exact);
     }
+    // An exit could not put a result that overflowed into a field for integers.
+    for node in &graph.nodes {
+        if let Op::VirtualCell { allocation, .. } = node.op {
+            let narrow = graph[allocation]
+                .fields
+                .iter()
+                .zip(&node.inputs)
+                .filter(|(field, _)| !Type::NUMBER.is(field.memory.loaded_type()));
+            narrow.for_each(|(_, input)| needs[input.index()] = Need::Exact);
+        }
+    }
     for &value in values.iter().rev() {
         let slot = &mut candidates[value.index()];
         *slot = slot.filter(|candidate| needs[value.index()] <= candidate.gives);
