@@ -4,6 +4,7 @@
 
 mod assumptions;
 mod bigint;
+mod builtin;
 mod cache;
 mod compiled;
 mod error;
@@ -26,6 +27,7 @@ mod value;
 
 pub use assumptions::{Assumption, CompilationId, Protector};
 pub use bigint::BigInt;
+pub use builtin::Builtin;
 pub use cache::*;
 pub use compiled::{FrameVisitor, JitHooks};
 pub use error::ErrorKind;

@@ -1,6 +1,6 @@
 //! How a standard library describes itself: as constant tables, from which objects are made on first use.
 
-use crate::{Attributes, ElementType, Integrity, JsResult, Key, NativeFn, NativeSpec, Obj, Runtime, Str, Trace, Value};
+use crate::{Attributes, Builtin, Integrity, JsResult, Key, NativeFn, NativeSpec, Obj, Runtime, Str, Trace, Value};
 use std::any::Any;
 
 pub struct Library {
@@ -17,79 +17,6 @@ pub struct Library {
 
 /// A library's state in one runtime. It is a root of every collection, so keep it small.
 pub trait LibraryState: Trace + Any {}
-
-macro_rules! builtins {
-    ($($name:ident,)*) => {
-        /// An object that every realm has one of.
-        #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-        pub enum Builtin {
-            $($name,)*
-        }
-
-        impl Builtin {
-            pub const ALL: &[Builtin] = &[$(Builtin::$name,)*];
-            pub const COUNT: usize = Builtin::ALL.len();
-        }
-    };
-}
-
-builtins! {
-    Global,
-    Object,
-    ObjectPrototype,
-    Function,
-    FunctionPrototype,
-    FunctionHasInstance,
-    ThrowTypeError,
-    Eval,
-    GeneratorFunctionPrototype,
-    GeneratorPrototype,
-    AsyncFunctionPrototype,
-    AsyncGeneratorFunctionPrototype,
-    AsyncGeneratorPrototype,
-    IteratorPrototype,
-    Array,
-    ArrayPrototype,
-    ArrayValues,
-    ArrayIteratorPrototype,
-    StringPrototype,
-    SymbolPrototype,
-    BigIntPrototype,
-    NumberPrototype,
-    BooleanPrototype,
-    Error,
-    ErrorPrototype,
-    EvalErrorPrototype,
-    RangeErrorPrototype,
-    ReferenceErrorPrototype,
-    SyntaxErrorPrototype,
-    TypeErrorPrototype,
-    UriErrorPrototype,
-    TypedArrayPrototype,
-    // In the order of `ElementType`.
-    Int8ArrayPrototype,
-    Uint8ArrayPrototype,
-    Uint8ClampedArrayPrototype,
-    Int16ArrayPrototype,
-    Uint16ArrayPrototype,
-    Int32ArrayPrototype,
-    Uint32ArrayPrototype,
-    Float32ArrayPrototype,
-    Float64ArrayPrototype,
-    Float16ArrayPrototype,
-    BigInt64ArrayPrototype,
-    BigUint64ArrayPrototype,
-}
-
-impl Builtin {
-    pub const fn typed_array_prototype(element: ElementType) -> Builtin {
-        Builtin::ALL[Builtin::Int8ArrayPrototype as usize + element as usize]
-    }
-
-    pub(crate) fn is_typed_array_prototype(self) -> bool {
-        (Builtin::Int8ArrayPrototype as usize..=Builtin::BigUint64ArrayPrototype as usize).contains(&(self as usize))
-    }
-}
 
 pub struct BuiltinSpec {
     pub prototype: Option<Builtin>,

@@ -1,0 +1,192 @@
+//! The names of the objects that every realm has one of.
+
+use crate::ElementType;
+
+macro_rules! builtins {
+    ($($name:ident,)*) => {
+        /// An object that every realm has one of.
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+        pub enum Builtin {
+            $($name,)*
+        }
+
+        impl Builtin {
+            pub const ALL: &[Builtin] = &[$(Builtin::$name,)*];
+            pub const COUNT: usize = Builtin::ALL.len();
+        }
+    };
+}
+
+builtins! {
+    Global,
+    Eval,
+    Object,
+    ObjectPrototype,
+    Function,
+    FunctionPrototype,
+    FunctionHasInstance,
+    ThrowTypeError,
+    GeneratorFunction,
+    GeneratorFunctionPrototype,
+    GeneratorPrototype,
+    AsyncFunction,
+    AsyncFunctionPrototype,
+    AsyncGeneratorFunction,
+    AsyncGeneratorFunctionPrototype,
+    AsyncGeneratorPrototype,
+    Iterator,
+    IteratorPrototype,
+    IteratorHelperPrototype,
+    WrapForValidIteratorPrototype,
+    AsyncIteratorPrototype,
+    AsyncFromSyncIteratorPrototype,
+    Array,
+    ArrayPrototype,
+    ArrayValues,
+    ArrayToString,
+    ArrayUnscopables,
+    ArrayIteratorPrototype,
+    Symbol,
+    SymbolPrototype,
+    Boolean,
+    BooleanPrototype,
+    Math,
+    Reflect,
+    Proxy,
+    Error,
+    ErrorPrototype,
+    EvalError,
+    EvalErrorPrototype,
+    RangeError,
+    RangeErrorPrototype,
+    ReferenceError,
+    ReferenceErrorPrototype,
+    SyntaxError,
+    SyntaxErrorPrototype,
+    TypeError,
+    TypeErrorPrototype,
+    UriError,
+    UriErrorPrototype,
+    AggregateError,
+    AggregateErrorPrototype,
+    SuppressedError,
+    SuppressedErrorPrototype,
+    Promise,
+    PromisePrototype,
+    PromiseThen,
+    PromiseResolve,
+    Map,
+    MapPrototype,
+    MapEntries,
+    MapIteratorPrototype,
+    Set,
+    SetPrototype,
+    SetValues,
+    SetIteratorPrototype,
+    WeakMap,
+    WeakMapPrototype,
+    WeakSet,
+    WeakSetPrototype,
+    WeakRef,
+    WeakRefPrototype,
+    FinalizationRegistry,
+    FinalizationRegistryPrototype,
+    DisposableStack,
+    DisposableStackPrototype,
+    DisposableStackDispose,
+    AsyncDisposableStack,
+    AsyncDisposableStackPrototype,
+    AsyncDisposableStackDispose,
+    ArrayBuffer,
+    ArrayBufferPrototype,
+    SharedArrayBuffer,
+    SharedArrayBufferPrototype,
+    DataView,
+    DataViewPrototype,
+    TypedArray,
+    TypedArrayPrototype,
+    TypedArrayValues,
+    // Both runs are in the order of `ElementType`.
+    Int8Array,
+    Uint8Array,
+    Uint8ClampedArray,
+    Int16Array,
+    Uint16Array,
+    Int32Array,
+    Uint32Array,
+    Float32Array,
+    Float64Array,
+    Float16Array,
+    BigInt64Array,
+    BigUint64Array,
+    Int8ArrayPrototype,
+    Uint8ArrayPrototype,
+    Uint8ClampedArrayPrototype,
+    Int16ArrayPrototype,
+    Uint16ArrayPrototype,
+    Int32ArrayPrototype,
+    Uint32ArrayPrototype,
+    Float32ArrayPrototype,
+    Float64ArrayPrototype,
+    Float16ArrayPrototype,
+    BigInt64ArrayPrototype,
+    BigUint64ArrayPrototype,
+    // Text, numbers and time, from here to the end.
+    String,
+    StringPrototype,
+    StringIteratorPrototype,
+    StringTrimStart,
+    StringTrimEnd,
+    RegExp,
+    RegExpPrototype,
+    RegExpStringIteratorPrototype,
+    Json,
+    Date,
+    DatePrototype,
+    DateToUtcString,
+    BigInt,
+    BigIntPrototype,
+    Number,
+    NumberPrototype,
+    ParseInt,
+    ParseFloat,
+    DecodeUri,
+    DecodeUriComponent,
+    EncodeUri,
+    EncodeUriComponent,
+    Escape,
+    Unescape,
+    Atomics,
+    Temporal,
+    TemporalNow,
+    Duration,
+    DurationPrototype,
+    Instant,
+    InstantPrototype,
+    PlainDate,
+    PlainDatePrototype,
+    PlainDateTime,
+    PlainDateTimePrototype,
+    PlainMonthDay,
+    PlainMonthDayPrototype,
+    PlainTime,
+    PlainTimePrototype,
+    PlainYearMonth,
+    PlainYearMonthPrototype,
+    ZonedDateTime,
+    ZonedDateTimePrototype,
+}
+
+impl Builtin {
+    pub const fn typed_array_constructor(element: ElementType) -> Builtin {
+        Builtin::ALL[Builtin::Int8Array as usize + element as usize]
+    }
+
+    pub const fn typed_array_prototype(element: ElementType) -> Builtin {
+        Builtin::ALL[Builtin::Int8ArrayPrototype as usize + element as usize]
+    }
+
+    pub(crate) fn is_typed_array_prototype(self) -> bool {
+        (Builtin::Int8ArrayPrototype as usize..=Builtin::BigUint64ArrayPrototype as usize).contains(&(self as usize))
+    }
+}
