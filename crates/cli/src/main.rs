@@ -41,6 +41,9 @@ struct Arguments {
     /// Dump only functions whose name contains NAME
     #[arg(long, value_name = "NAME", default_value = "", hide_default_value = true, requires = "dump")]
     filter: String,
+    /// Print compilations, exits and where the engine's own time went, to standard error
+    #[arg(long)]
+    stats: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -121,6 +124,9 @@ fn main() -> ExitCode {
     };
     if let Err(error) = &result {
         write_line(Stream::Error, &error.report());
+    }
+    if arguments.stats {
+        write_line(Stream::Error, &rt.statistics());
     }
     // The process is ending, so freeing the heap would only cost time.
     std::mem::forget(rt);

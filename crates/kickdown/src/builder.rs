@@ -1,6 +1,7 @@
 //! Configuring a runtime.
 
 use crate::{Runtime, Stream, console};
+use std::sync::Arc;
 
 /// The highest tier that code may reach.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
@@ -67,10 +68,29 @@ impl Builder {
             dump_bytecode: filter(Dump::Bytecode),
         };
         let mut engine = kickdown_runtime::Runtime::new(&kickdown_builtins::LIBRARY, options);
-        let _ = self.tier;
+        if self.tier == Tier::Optimizer {
+            let forced_exits = self.stress.iter().find_map(|stress| if let Stress::Deopt(seed) = stress { Some(*seed) } else { None });
+            let eager = forced_exits.is_some() || self.stress.contains(&Stress::Jit);
+            let observer = |dump| self.dumps.contains(&dump).then(|| Arc::new(print_stage) as kickdown_jit::Observer);
+            let options = kickdown_jit::Options {
+                // Stress and dumps must come out the same each time.
+                background: self.stress.is_empty() && self.dumps.is_empty(),
+                eager,
+                forced_exits,
+                filter: self.dump_filter.clone(),
+                observe_ir: observer(Dump::Ir),
+                observe_asm: observer(Dump::Asm),
+                ..Default::default()
+            };
+            kickdown_jit::attach(&mut engine, options);
+        }
         if let Some(sink) = self.console {
             engine.enter(|rt| console::install(rt, sink));
         }
         Runtime { engine }
     }
+}
+
+fn print_stage(function: &str, stage: &str, text: &str) {
+    eprintln!("== {function}, after {stage}\n{text}");
 }

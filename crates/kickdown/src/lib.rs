@@ -43,6 +43,14 @@ impl Runtime {
         self.run(name, source.into(), |rt, value| inspect::format_arguments(rt, &[value]))
     }
 
+    /// What the compiler and the collector have done so far, as a table to read.
+    pub fn statistics(&self) -> String {
+        let stats = self.engine.collector_stats;
+        let collections = [("young", stats.young_count, stats.young_time), ("full", stats.full_count, stats.full_time)];
+        let lines = collections.map(|(kind, count, time)| format!("{kind} collections: {count}, in {:.1} ms", time.as_secs_f64() * 1e3));
+        kickdown_jit::stats(&self.engine).cloned().unwrap_or_default().to_string() + &lines.join("\n")
+    }
+
     fn run<T>(
         &mut self,
         name: &str,

@@ -61,6 +61,20 @@ pub enum Assumption {
 }
 
 impl Assumption {
+    pub fn name(self) -> &'static str {
+        match self {
+            Assumption::Property(..) => "Property",
+            Assumption::ConstantField(..) => "ConstantField",
+            Assumption::Layout(_) => "Layout",
+            Assumption::SlotsStorage(_) => "SlotsStorage",
+            Assumption::Stable(_) => "Stable",
+            Assumption::ConstantSlot(..) => "ConstantSlot",
+            Assumption::SingleClosure(_) => "SingleClosure",
+            Assumption::ArraySite(_) => "ArraySite",
+            Assumption::Protector(_) => "Protector",
+        }
+    }
+
     pub fn shape(self) -> Option<ShapeId> {
         match self {
             Assumption::Property(shape, _)

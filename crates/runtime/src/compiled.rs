@@ -69,6 +69,12 @@ impl Runtime {
         (self.enter_stub, self.call_stub) = (enter, call);
     }
 
+    /// What the caller left as `new.target`.
+    #[inline]
+    pub fn take_new_target(&mut self) -> Value {
+        std::mem::replace(&mut self.new_target, Value::UNDEFINED)
+    }
+
     /// Charges a call to the budget of a linked function.
     #[inline]
     pub(crate) fn count_call(&mut self, closure: Gc<Closure>) {

@@ -46,7 +46,7 @@ pub struct Access {
 }
 
 impl Access {
-    pub(super) fn new(action: Action) -> Access {
+    pub fn new(action: Action) -> Access {
         Access { action, field: None, relies_on: SmallVec::new() }
     }
 }

@@ -1,6 +1,6 @@
 //! The feedback that each instruction has of its own.
 
-use crate::{AccessMode, Action, Closure, Code, Gc, Key, Profile, Runtime, ShapeId, Trace, Tracer, Value};
+use crate::{AccessMode, Action, Closure, Code, Gc, Key, Profile, Runtime, Seen, ShapeId, Trace, Tracer, Value};
 use std::cell::{Cell, OnceCell};
 
 /// A site that sees more shapes than this is megamorphic.
@@ -176,6 +176,8 @@ pub struct CallSite {
     pub count: Cell<u32>,
     /// For a call of a built-in, the elements kinds of its receivers.
     pub receivers: Cell<Profile>,
+    /// For a call of a built-in, the types of its arguments.
+    pub arguments: Cell<Seen>,
     /// For a call of `Array`.
     pub array_site: Cell<u32>,
 }
@@ -185,7 +187,7 @@ impl Default for CallSite {
         CallSite {
             target: Cell::new(Value::HOLE),
             count: Cell::new(0),
-            receivers: Cell::default(),
+            receivers: Cell::default(), arguments: Cell::new(Seen::NOTHING),
             array_site: Cell::new(0),
         }
     }

@@ -29,8 +29,12 @@ fn call_outside(rt: &mut Runtime, callee: Value, this: Value, args: &[Value]) ->
 
 #[inline(never)]
 fn call_native(rt: &mut Runtime, site: &CallSite, native: Gc<NativeFunction>, this: Value, args: &[Value]) -> JsResult {
+    if native.spec.inline.is_none() {
+        return rt.call_native(native, this, args, Value::UNDEFINED);
+    }
+    site.arguments.update(|seen| args.iter().fold(seen, |seen, &value| seen | Seen::of(value)));
     let note_receiver = || {
-        let Some(object) = this.as_object().filter(|_| native.spec.inline.is_some()) else { return };
+        let Some(object) = this.as_object() else { return };
         let shared = if object.header().has(Object::COPY_ON_WRITE) { Profile::COPY_ON_WRITE } else { Profile::EMPTY };
         site.receivers.update(|profile| profile | Profile::of(object.elements_kind()) | shared);
     };

@@ -226,12 +226,13 @@ impl Runtime {
         }
     }
 
-    /// Finishes the top frame's instruction with the outcome of the call that optimized code made for it.
+    /// Finishes the top frame's instruction with the result of the call that optimized code made for it, or with
+    /// none unwinds from it.
     ///
     /// # Safety
     /// The frame was just rebuilt.
-    pub unsafe fn complete_instruction(&mut self, outcome: JsResult) {
-        let Ok(mut result) = outcome else { return self.frames.resumes_throwing = true };
+    pub unsafe fn complete_instruction(&mut self, outcome: Option<Value>) {
+        let Some(mut result) = outcome else { return self.frames.resumes_throwing = true };
         // SAFETY: there is a top frame.
         let frame = unsafe { &mut *self.frames.top };
         let (instruction, pc) = (frame.instruction(), frame.offset() as usize);

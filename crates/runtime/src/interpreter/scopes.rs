@@ -18,7 +18,7 @@ impl Interpreter<'_> {
 
     #[inline(always)]
     pub(super) fn load_new_target(&mut self, dst: Reg) -> Step {
-        let new_target = std::mem::replace(&mut self.rt.new_target, Value::UNDEFINED);
+        let new_target = self.rt.take_new_target();
         self.set(dst, new_target)
     }
 

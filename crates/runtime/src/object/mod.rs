@@ -173,15 +173,7 @@ impl Runtime {
     /// A plain object with no properties.
     #[inline]
     pub fn new_object_with_prototype(&mut self, prototype: Option<Obj>) -> Obj {
-        let shape = match prototype {
-            Some(prototype)
-                if self.shapes[prototype.shape()].unique.as_ref().is_none_or(|unique| unique.builtin.is_none()) =>
-            {
-                self.instance_shape(Some(prototype))
-            }
-            // These have heirs of every size, so there is nothing to learn.
-            _ => self.root_shape(prototype, RootKey::Sized(Object::DEFAULT_CAPACITY)),
-        };
+        let shape = self.instance_shape(prototype);
         self.count_instance(shape);
         self.allocate_object(shape, self.inline_capacity(shape))
     }

@@ -86,7 +86,10 @@ impl Runtime {
 
     /// The first shape of the plain objects that a constructor with this prototype makes.
     pub fn instance_shape(&mut self, prototype: Option<Obj>) -> ShapeId {
-        self.root_shape(prototype, RootKey::Instance)
+        let identity = prototype.map(|prototype| self.builtin_identity(prototype));
+        // Null and the built-ins have heirs of every size, so there is nothing to learn.
+        let key = if identity == Some(None) { RootKey::Instance } else { RootKey::Sized(Object::DEFAULT_CAPACITY) };
+        self.root_shape(prototype, key)
     }
 
     /// How many inline slots a new object of this shape needs.
