@@ -75,7 +75,13 @@ pub fn prepare(rt: &mut Runtime) -> Option<Arc<Target>> {
 }
 
 /// Records a compilation whose graph has been built.
-pub fn register(rt: &mut Runtime, code: Gc<Code>, entry: Entry, dependencies: Dependencies, node_count: usize) -> CompilationId {
+pub fn register(
+    rt: &mut Runtime,
+    code: Gc<Code>,
+    entry: Entry,
+    dependencies: Dependencies,
+    node_count: usize,
+) -> CompilationId {
     let compilations = &mut Jit::of(rt).compilations;
     compilations.next_id += 1;
     let id = CompilationId(compilations.next_id);
@@ -109,7 +115,9 @@ pub fn install(rt: &mut Runtime, id: CompilationId, compiled: Option<CompiledCod
     history.is_compiling = false;
     history.is_uncompilable |= compiled.is_none();
     let valid = compiled.filter(|_| !compilation.is_invalid.get());
-    let Some((block, mut compiled)) = valid.and_then(|compiled| Some((jit.compilations.memory.install(&compiled.bytes)?, compiled))) else {
+    let Some((block, mut compiled)) =
+        valid.and_then(|compiled| Some((jit.compilations.memory.install(&compiled.bytes)?, compiled)))
+    else {
         jit.compilations.by_id.remove(&id);
         jit.stats.compilations_dropped += 1;
         return discard(jit, &compilation);
@@ -175,7 +183,10 @@ pub fn count_exit(jit: &mut Jit, compilation: &Compilation, origin: Origin, reas
 
 pub fn invalidate(rt: &mut Runtime, id: CompilationId, cause: Assumption) {
     let jit = Jit::of(rt);
-    let Some(compilation) = jit.compilations.by_id.get(&id).filter(|known| !known.is_invalid.replace(true)).cloned() else { return };
+    let Some(compilation) = jit.compilations.by_id.get(&id).filter(|known| !known.is_invalid.replace(true)).cloned()
+    else {
+        return;
+    };
     if !compilation.is_discarded.get() {
         *jit.stats.invalidations.entry(cause.name()).or_default() += 1;
     }
@@ -187,7 +198,10 @@ pub fn invalidate(rt: &mut Runtime, id: CompilationId, cause: Assumption) {
         for patch in &compiled.invalidation_patches {
             bytes[patch.offset as usize..][..patch.bytes.len()].copy_from_slice(&patch.bytes);
         }
-        assert!(jit.compilations.memory.patch(block, 0, &bytes), "the system refused to change code that it let us write");
+        assert!(
+            jit.compilations.memory.patch(block, 0, &bytes),
+            "the system refused to change code that it let us write"
+        );
     }
 }
 
@@ -196,10 +210,13 @@ pub fn walk_frames(rt: &Runtime, mut stack_pointer: usize, visit: FrameVisitor) 
     loop {
         // SAFETY: a frame that is in a call has its return address just below its stack pointer.
         let return_address = unsafe { (stack_pointer as *const usize).sub(1).read() };
-        let Some((compilation, offset)) = compilations.returning_to(return_address) else { return ControlFlow::Continue(()) };
+        let Some((compilation, offset)) = compilations.returning_to(return_address) else {
+            return ControlFlow::Continue(());
+        };
         let (_, compiled) = compilation.installed.get().expect("it has an address");
         let frames = &compilation.dependencies.frames;
-        for origin in std::iter::successors(compiled.call_origin(offset), |origin| frames[origin.frame as usize].caller) {
+        for origin in std::iter::successors(compiled.call_origin(offset), |origin| frames[origin.frame as usize].caller)
+        {
             visit(frames[origin.frame as usize].code, origin.pc)?;
         }
         stack_pointer += compiled.frame_size as usize + 16;
@@ -218,7 +235,11 @@ impl Trace for Compilation {
 pub fn trace_running(rt: &mut Runtime, words: &mut dyn Iterator<Item = usize>, tracer: &mut Tracer) {
     let compilations = &Jit::of(rt).compilations;
     words.filter_map(|word| compilations.returning_to(word)).for_each(|(compilation, _)| compilation.trace(tracer));
-    compilations.by_id.values().filter(|pending| pending.installed.get().is_none()).for_each(|pending| pending.trace(tracer));
+    compilations
+        .by_id
+        .values()
+        .filter(|pending| pending.installed.get().is_none())
+        .for_each(|pending| pending.trace(tracer));
 }
 
 pub fn trace_code(rt: &mut Runtime, code: Gc<Code>, tracer: &mut Tracer) {

@@ -47,7 +47,9 @@ impl Reader<'_> {
                     Rep::I32 => (bits as i32).into(),
                     Rep::U32 => (bits as u32).into(),
                     Rep::F32 => f64::from(f32::from_bits(bits as u32)).into(),
-                    Rep::F64 if !matches!(place, kickdown_backend::Place::Constant(HOLE_NAN)) => f64::from_bits(bits).into(),
+                    Rep::F64 if !matches!(place, kickdown_backend::Place::Constant(HOLE_NAN)) => {
+                        f64::from_bits(bits).into()
+                    }
                     Rep::F64 | Rep::Tagged | Rep::Word | Rep::I64 | Rep::None => return bits,
                 };
                 value.bits()
@@ -99,7 +101,9 @@ fn encode(field: Field, bits: u64) -> u64 {
         Memory::TaggedDouble => Value::double(number()).bits(),
         Memory::Double | Memory::F64 => number().to_bits(),
         Memory::F32 => (number() as f32).to_bits().into(),
-        Memory::I8 | Memory::U8 | Memory::I16 | Memory::U16 | Memory::I32 | Memory::U32 => number_to_int32(number()) as u64,
+        Memory::I8 | Memory::U8 | Memory::I16 | Memory::U16 | Memory::I32 | Memory::U32 => {
+            number_to_int32(number()) as u64
+        }
     }
 }
 
@@ -110,7 +114,9 @@ fn make_arguments(rt: &mut Runtime, values: &[(u16, u64)]) -> Value {
     let (callee, arguments) = unsafe {
         let listed = values.iter().filter(|&&(register, _)| register >= extra::FIRST_ARGUMENT);
         let arguments: Vec<_> = match find(extra::ARGUMENTS_ADDRESS).zip(find(extra::ARGUMENT_COUNT)) {
-            Some((address, count)) => std::slice::from_raw_parts(address as *const Value, count as u32 as usize).to_vec(),
+            Some((address, count)) => {
+                std::slice::from_raw_parts(address as *const Value, count as u32 as usize).to_vec()
+            }
             None => listed.map(|&(_, bits)| Value::from_bits(bits)).collect(),
         };
         (find(extra::CALLEE).map(|bits| Value::from_bits(bits)), arguments)
@@ -119,7 +125,12 @@ fn make_arguments(rt: &mut Runtime, values: &[(u16, u64)]) -> Value {
 }
 
 /// The exit stub calls this while the optimized frame still stands.
-pub extern "C" fn deoptimize(rt: &mut Runtime, registers: &SavedRegisters, return_address: usize, frame_pointer: *const u8) {
+pub extern "C" fn deoptimize(
+    rt: &mut Runtime,
+    registers: &SavedRegisters,
+    return_address: usize,
+    frame_pointer: *const u8,
+) {
     let jit = Jit::of(rt);
     let (compilation, offset) = jit.compilations.returning_to(return_address).expect("an exit is in compiled code");
     let compilation = compilation.clone();
@@ -136,24 +147,34 @@ pub extern "C" fn deoptimize(rt: &mut Runtime, registers: &SavedRegisters, retur
     }
 
     rt.without_collecting(|rt| {
-        let mut reader = Reader { rt, exits, exit, registers, frame_pointer, cells: FxHashMap::default(), unfilled: Vec::new() };
+        let mut reader =
+            Reader { rt, exits, exit, registers, frame_pointer, cells: FxHashMap::default(), unfilled: Vec::new() };
         let mut entry = if compilation.back_edge.is_some() { FrameEntry::TakenOver } else { FrameEntry::Called };
         let frames = exits.frames(exit);
         for (index, frame) in frames.iter().enumerate() {
-            let values: Vec<_> = frame.values.iter().map(|&(register, source)| (register, reader.bits(source))).collect();
+            let values: Vec<_> =
+                frame.values.iter().map(|&(register, source)| (register, reader.bits(source))).collect();
             reader.fill_cells();
-            let arguments = values.iter().any(|&(_, bits)| bits == UNMADE_ARGUMENTS).then(|| make_arguments(reader.rt, &values));
+            let arguments =
+                values.iter().any(|&(_, bits)| bits == UNMADE_ARGUMENTS).then(|| make_arguments(reader.rt, &values));
             // SAFETY: what is not the marker is a value.
-            let value_of = |bits| arguments.filter(|_| bits == UNMADE_ARGUMENTS).unwrap_or_else(|| unsafe { Value::from_bits(bits) });
-            let live = values.iter().filter(|&&(register, _)| register < extra::RECEIVER).map(|&(register, bits)| (Reg(register), value_of(bits)));
+            let value_of = |bits| {
+                arguments.filter(|_| bits == UNMADE_ARGUMENTS).unwrap_or_else(|| unsafe { Value::from_bits(bits) })
+            };
+            let live = values
+                .iter()
+                .filter(|&&(register, _)| register < extra::RECEIVER)
+                .map(|&(register, bits)| (Reg(register), value_of(bits)));
             let code = compilation.dependencies.frames[frame.origin.frame as usize].code;
             // SAFETY: the frames come outermost first, and a state holds every live register.
             unsafe { reader.rt.rebuild_frame(code, frame.origin.pc, entry, live) };
             entry = FrameEntry::Inlined;
 
             if index == frames.len() - 1 && frame.resume == Resume::After {
-                let receiver = values.iter().find(|&&(register, _)| register == extra::RECEIVER).map(|&(_, bits)| value_of(bits));
-                let result = (registers.general[0] != kickdown_ir::tagged::EXCEPTION).then(|| value_of(registers.general[0]));
+                let receiver =
+                    values.iter().find(|&&(register, _)| register == extra::RECEIVER).map(|&(_, bits)| value_of(bits));
+                let result =
+                    (registers.general[0] != kickdown_ir::tagged::EXCEPTION).then(|| value_of(registers.general[0]));
                 let result = result.map(|result| receiver.filter(|_| !result.is_object()).unwrap_or(result));
                 // SAFETY: the frame was just rebuilt.
                 unsafe { reader.rt.complete_instruction(result) };

@@ -104,7 +104,8 @@ pub struct Analysis {
 
 impl Analysis {
     fn of(bytecode: &Bytecode) -> Analysis {
-        let mut analysis = Analysis { liveness: Liveness::compute(bytecode), loops: FxHashMap::default(), applies: Vec::new() };
+        let mut analysis =
+            Analysis { liveness: Liveness::compute(bytecode), loops: FxHashMap::default(), applies: Vec::new() };
         let mut last_write = vec![None; bytecode.register_count.into()];
         for (pc, instruction) in decode_all(&bytecode.code) {
             instruction.for_each_operand(|_, role, _| {
@@ -114,8 +115,13 @@ impl Analysis {
             });
             match (instruction, instruction.jump_target(pc)) {
                 (Instruction::JumpBack { .. }, Some(header)) => {
-                    let assigned = (0..bytecode.register_count).map(Reg).filter(|reg| last_write[reg.index()] >= Some(header));
-                    analysis.loops.entry(header as u32).or_default().insert(0, Loop { back_edge: pc as u32, assigned: assigned.collect() });
+                    let assigned =
+                        (0..bytecode.register_count).map(Reg).filter(|reg| last_write[reg.index()] >= Some(header));
+                    analysis
+                        .loops
+                        .entry(header as u32)
+                        .or_default()
+                        .insert(0, Loop { back_edge: pc as u32, assigned: assigned.collect() });
                 }
                 (Instruction::CallApply { .. }, _) => analysis.applies.push(pc as u32),
                 _ => {}

@@ -4,13 +4,15 @@ use crate::{deoptimize, routines};
 use kickdown_heap::{Barrier, CARD_SHIFT, Header};
 use kickdown_ir::{AliasClass, Field, Hooks, Memory, Routines, Target, tagged};
 use kickdown_runtime::{
-    ArrayBuffer, ArrayObject, Closure, Code, Context, Custom, Generator, HOLE_NAN, JsString, Kind, Object, Runtime, Shapes,
-    Storage, TypedArray, Value,
+    ArrayBuffer, ArrayObject, Closure, Code, Context, Custom, Generator, HOLE_NAN, JsString, Kind, Object, Runtime,
+    Shapes, Storage, TypedArray, Value,
 };
 use std::mem::offset_of;
 
 const _: () = {
-    assert!(Value::NUMBER_TAG == tagged::NUMBER_TAG && HOLE_NAN == tagged::HOLE_NAN && Value::HOLE.bits() == tagged::HOLE);
+    assert!(
+        Value::NUMBER_TAG == tagged::NUMBER_TAG && HOLE_NAN == tagged::HOLE_NAN && Value::HOLE.bits() == tagged::HOLE
+    );
     assert!(Value::NULL.bits() == tagged::NULL && Value::UNDEFINED.bits() == tagged::UNDEFINED);
     assert!(Value::FALSE.bits() == tagged::FALSE && Value::TRUE.bits() == tagged::TRUE);
     assert!(offset_of!(Header, detail) + 1 == offset_of!(Header, flags));
@@ -85,11 +87,13 @@ pub const CLOSURE_CONTEXT: Field = fixed(offset_of!(Closure, context), Memory::T
 pub const CONTEXT_PARENT: Field = fixed(offset_of!(Context, parent), Memory::Tagged);
 
 const GENERATOR_DATA: usize = Custom::<Generator>::DATA_OFFSET;
-pub const GENERATOR_REGISTERS: Field = field(GENERATOR_DATA + offset_of!(Generator, registers), class::OTHER, Memory::Tagged);
+pub const GENERATOR_REGISTERS: Field =
+    field(GENERATOR_DATA + offset_of!(Generator, registers), class::OTHER, Memory::Tagged);
 pub const GENERATOR_POINT: Field = field(GENERATOR_DATA + offset_of!(Generator, point), class::OTHER, Memory::I32);
 
 pub const NEW_TARGET: Field = field(Runtime::NEW_TARGET_OFFSET, class::NEW_TARGET, Memory::Tagged);
-pub const PROTOTYPE_TABLE: Field = field(offset_of!(Runtime, shapes) + Shapes::PROTOTYPES_OFFSET, class::PROTOTYPES, Memory::Word);
+pub const PROTOTYPE_TABLE: Field =
+    field(offset_of!(Runtime, shapes) + Shapes::PROTOTYPES_OFFSET, class::PROTOTYPES, Memory::Word);
 pub const PROTOTYPE_ENTRY: Field = field(0, class::PROTOTYPES, Memory::Tagged);
 
 pub fn target() -> Target {

@@ -43,7 +43,15 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Options {
         let filter = String::new();
-        Options { background: true, eager: false, forced_exits: None, keep_owners_alive: true, filter, observe_ir: None, observe_asm: None }
+        Options {
+            background: true,
+            eager: false,
+            forced_exits: None,
+            keep_owners_alive: true,
+            filter,
+            observe_ir: None,
+            observe_asm: None,
+        }
     }
 }
 
@@ -91,7 +99,10 @@ pub fn attach(rt: &mut Runtime, options: Options) {
         let (history, compilations, queue, stats) = Default::default();
         let random = options.forced_exits.unwrap_or(0);
         rt.exit_countdown = 1;
-        rt.attach_jit(&HOOKS, Box::new(Jit { options, history, compilations, queue, resumes_in_caller: false, random, stats }));
+        rt.attach_jit(
+            &HOOKS,
+            Box::new(Jit { options, history, compilations, queue, resumes_in_caller: false, random, stats }),
+        );
     }
 }
 

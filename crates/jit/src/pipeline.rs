@@ -41,7 +41,8 @@ fn compiler_thread() -> Option<&'static Sender<(Job, Sender<Finished>)>> {
 impl Job {
     fn run(mut self) -> Finished {
         let is_observed = self.name.contains(&self.options.filter);
-        let [observe_ir, observe_asm] = [&self.options.observe_ir, &self.options.observe_asm].map(|observer| observer.as_ref().filter(|_| is_observed));
+        let [observe_ir, observe_asm] = [&self.options.observe_ir, &self.options.observe_asm]
+            .map(|observer| observer.as_ref().filter(|_| is_observed));
         let (mut times, mut clock) = (Vec::new(), Instant::now());
         let mut finish_stage = |stage: &'static str, graph: Option<&Graph>| {
             times.push((stage, clock.elapsed()));
@@ -53,7 +54,10 @@ impl Job {
         finish_stage("graph building", Some(&self.graph));
         kickdown_ir::optimize(&mut self.graph, |pass, graph| finish_stage(pass, Some(graph)));
         let Options { forced_exits, keep_owners_alive, .. } = self.options;
-        let code = x64::compile(&self.graph, &kickdown_backend::Options { forced_exits, keep_owners_alive, ..Default::default() });
+        let code = x64::compile(
+            &self.graph,
+            &kickdown_backend::Options { forced_exits, keep_owners_alive, ..Default::default() },
+        );
         finish_stage("back end", None);
         debug_assert!(!matches!(code, Err(kickdown_backend::CompileError::RegisterAllocation(_))), "{code:?}");
         if let Some((observe, code)) = observe_asm.zip(code.as_ref().ok()) {

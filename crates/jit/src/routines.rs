@@ -45,8 +45,13 @@ const READS: (CallEffects, Failure) = (CallEffects::Reads, Failure::Never);
 const ADDS_SHAPES: (CallEffects, Failure) = (CallEffects::Writes(&[class::PROTOTYPES]), Failure::Never);
 const ANYTHING: (CallEffects, Failure) = (CallEffects::Anything, Failure::Throws);
 const MOVES_ELEMENTS: CallEffects = CallEffects::Writes(&[class::STORAGE, class::ELEMENTS_STATE]);
-const CHANGES_ELEMENTS: CallEffects =
-    CallEffects::Writes(&[class::STORAGE, class::ELEMENTS_STATE, class::ARRAY_LENGTH, class::ELEMENTS, class::DOUBLE_ELEMENTS]);
+const CHANGES_ELEMENTS: CallEffects = CallEffects::Writes(&[
+    class::STORAGE,
+    class::ELEMENTS_STATE,
+    class::ARRAY_LENGTH,
+    class::ELEMENTS,
+    class::DOUBLE_ELEMENTS,
+]);
 
 /// Declares functions that describe routines. `..name` takes any further inputs as a slice.
 macro_rules! routines {
@@ -253,7 +258,13 @@ pub mod hooks {
         a.is_truthy().into()
     }
 
-    pub extern "C" fn call(rt: &mut Runtime, callee: Value, this: Value, args: *const Value, count: usize) -> Option<Value> {
+    pub extern "C" fn call(
+        rt: &mut Runtime,
+        callee: Value,
+        this: Value,
+        args: *const Value,
+        count: usize,
+    ) -> Option<Value> {
         // SAFETY: the stub passes the address and the number of the arguments.
         let args = unsafe { std::slice::from_raw_parts(args, count) };
         // A direct call of a constructor has left this for the callee.

@@ -32,7 +32,10 @@ impl Stats {
 impl fmt::Display for Stats {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Stats { functions_compiled, loops_compiled, compilations_dropped, code_bytes, .. } = self;
-        writeln!(f, "compilations: {functions_compiled} functions, {loops_compiled} loops, {compilations_dropped} dropped")?;
+        writeln!(
+            f,
+            "compilations: {functions_compiled} functions, {loops_compiled} loops, {compilations_dropped} dropped"
+        )?;
         writeln!(f, "machine code: {code_bytes} bytes")?;
         writeln!(f, "exits: {}", self.exits.values().sum::<u64>() + self.forced_exits)?;
         let forced = (self.forced_exits > 0).then(|| ("Forced".into(), &self.forced_exits));
@@ -41,7 +44,11 @@ impl fmt::Display for Stats {
         }
         writeln!(f, "invalidations: {}", self.invalidations.values().sum::<u64>())?;
         self.invalidations.iter().try_for_each(|(cause, count)| writeln!(f, "  {cause:28}{count:10}"))?;
-        writeln!(f, "compile time: {:.1} ms", self.times.iter().map(|(_, time)| time.as_secs_f64() * 1e3).sum::<f64>() + 0.0)?;
+        writeln!(
+            f,
+            "compile time: {:.1} ms",
+            self.times.iter().map(|(_, time)| time.as_secs_f64() * 1e3).sum::<f64>() + 0.0
+        )?;
         self.times.iter().try_for_each(|(stage, time)| writeln!(f, "  {stage:28}{:10.1} ms", time.as_secs_f64() * 1e3))
     }
 }

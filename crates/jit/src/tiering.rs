@@ -39,7 +39,8 @@ fn is_ready(rt: &mut Runtime, code: Gc<Code>) -> bool {
     let (linked, jit) = (code.get().linked(), Jit::of(rt));
     let is_unavailable = jit.compilations.is_refused;
     let history = jit.history.of(code);
-    history.is_uncompilable |= is_unavailable || linked.code.len() > MAX_BYTECODE_BYTES || linked.register_count > MAX_REGISTERS;
+    history.is_uncompilable |=
+        is_unavailable || linked.code.len() > MAX_BYTECODE_BYTES || linked.register_count > MAX_REGISTERS;
     if history.is_uncompilable || history.is_compiling {
         code.budget.set(if history.is_uncompilable { i32::MAX } else { POLL_BYTES });
     }

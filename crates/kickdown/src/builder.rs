@@ -69,7 +69,8 @@ impl Builder {
         };
         let mut engine = kickdown_runtime::Runtime::new(&kickdown_builtins::LIBRARY, options);
         if self.tier == Tier::Optimizer {
-            let forced_exits = self.stress.iter().find_map(|stress| if let Stress::Deopt(seed) = stress { Some(*seed) } else { None });
+            let forced_exits =
+                self.stress.iter().find_map(|stress| if let Stress::Deopt(seed) = stress { Some(*seed) } else { None });
             let eager = forced_exits.is_some() || self.stress.contains(&Stress::Jit);
             let observer = |dump| self.dumps.contains(&dump).then(|| Arc::new(print_stage) as kickdown_jit::Observer);
             let options = kickdown_jit::Options {

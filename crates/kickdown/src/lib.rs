@@ -47,7 +47,8 @@ impl Runtime {
     pub fn statistics(&self) -> String {
         let stats = self.engine.collector_stats;
         let collections = [("young", stats.young_count, stats.young_time), ("full", stats.full_count, stats.full_time)];
-        let lines = collections.map(|(kind, count, time)| format!("{kind} collections: {count}, in {:.1} ms", time.as_secs_f64() * 1e3));
+        let lines = collections
+            .map(|(kind, count, time)| format!("{kind} collections: {count}, in {:.1} ms", time.as_secs_f64() * 1e3));
         kickdown_jit::stats(&self.engine).cloned().unwrap_or_default().to_string() + &lines.join("\n")
     }
 

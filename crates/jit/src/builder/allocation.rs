@@ -7,8 +7,8 @@ use crate::{layout, routines};
 use kickdown_heap::{Header, SizeClass};
 use kickdown_ir::{Allocation, Field, Kinds, Memory, Op, Rep, Type, Value};
 use kickdown_runtime::{
-    ArrayObject, Assumption, Closure, CommonShape, Context, ElementsKind, HOLE_NAN, Kind, Object, ObjectLiteral, Runtime, ShapeId,
-    Storage, Value as JsValue,
+    ArrayObject, Assumption, Closure, CommonShape, Context, ElementsKind, HOLE_NAN, Kind, Object, ObjectLiteral,
+    Runtime, ShapeId, Storage, Value as JsValue,
 };
 use std::cell::Cell;
 
@@ -25,21 +25,33 @@ impl Builder<'_> {
         let class = SizeClass::of(size).expect("inline allocations are small");
         let (fields, inputs): (Vec<_>, Vec<_>) = fields.iter().copied().unzip();
         let cursor_offset = (Runtime::HEAP_OFFSET + class.cursor_offset()) as i32;
-        let allocation = Allocation { header: header.to_bits(), size: class.size() as u32, cursor_offset, fields, filler };
+        let allocation =
+            Allocation { header: header.to_bits(), size: class.size() as u32, cursor_offset, fields, filler };
         let allocation = self.graph.add_allocation(allocation);
         self.emit_typed(Op::Allocate(allocation), &inputs, ty)
     }
 
     fn allocate_object(&mut self, header: Header, size: usize, fields: &[(Field, Value)], ty: Type) -> Value {
         let (shape, no_slots) = (ShapeId(header.shape.get()), self.constant(Object::NO_SLOTS));
-        let object = self.allocate(header, size, &[&[(layout::SLOTS, no_slots)], fields].concat(), JsValue::UNDEFINED.bits(), ty);
+        let object = self.allocate(
+            header,
+            size,
+            &[&[(layout::SLOTS, no_slots)], fields].concat(),
+            JsValue::UNDEFINED.bits(),
+            ty,
+        );
         self.learn_shapes(object, &[shape]);
         object
     }
 
     /// A plain object with room for `capacity` inline slots.
     pub(super) fn allocate_plain(&mut self, shape: ShapeId, capacity: usize, fields: &[(Field, Value)]) -> Value {
-        self.allocate_object(header(shape, Kind::Object, ElementsKind::None, 0), size_of::<Object>() + capacity * 8, fields, PLAIN_OBJECT)
+        self.allocate_object(
+            header(shape, Kind::Object, ElementsKind::None, 0),
+            size_of::<Object>() + capacity * 8,
+            fields,
+            PLAIN_OBJECT,
+        )
     }
 
     pub(super) fn object_literal(&mut self, literal: u32, values: &[Value]) -> Built {
@@ -59,7 +71,11 @@ impl Builder<'_> {
 
     fn allocate_array(&mut self, kind: ElementsKind, flags: u8, storage: Value, length: usize, site: u32) -> Value {
         let header = header(self.rt.common_shape(CommonShape::Array), Kind::Array, kind, flags);
-        let fields = [(layout::ARRAY_STORAGE, storage), (layout::ARRAY_LENGTH, self.int(length as u32)), (layout::ARRAY_SITE, self.int(site))];
+        let fields = [
+            (layout::ARRAY_STORAGE, storage),
+            (layout::ARRAY_LENGTH, self.int(length as u32)),
+            (layout::ARRAY_SITE, self.int(site)),
+        ];
         self.allocate_object(header, size_of::<ArrayObject>(), &fields, PLAIN_OBJECT)
     }
 
@@ -106,7 +122,13 @@ impl Builder<'_> {
             && let Ok(template) = self.rt.constant_array_template(code, elements, known_site)
         {
             let (kind, storage) = (self.site_kind(known_site), self.constant(template.storage()));
-            return Ok(self.allocate_array(kind, Object::COPY_ON_WRITE, storage, template.length() as usize, known_site));
+            return Ok(self.allocate_array(
+                kind,
+                Object::COPY_ON_WRITE,
+                storage,
+                template.length() as usize,
+                known_site,
+            ));
         }
         let inputs = [self.constant(code), self.int(elements), self.int(site)];
         self.call_runtime(routines::new_constant_array(), &inputs, PLAIN_OBJECT)
@@ -120,15 +142,26 @@ impl Builder<'_> {
             self.call_runtime(routines::new_closure(), &[constant, context], FUNCTION)?
         } else {
             let header = header(code.closure_shape, Kind::Closure, ElementsKind::None, 0);
-            self.allocate_object(header, size_of::<Closure>(), &[(layout::CLOSURE_CODE, constant), (layout::CLOSURE_CONTEXT, context)], FUNCTION)
+            self.allocate_object(
+                header,
+                size_of::<Closure>(),
+                &[(layout::CLOSURE_CODE, constant), (layout::CLOSURE_CONTEXT, context)],
+                FUNCTION,
+            )
         };
         self.closures.insert(closure, (code, context));
         Ok(closure)
     }
 
     /// `slot` gives each slot's value.
-    fn allocate_context(&mut self, layout: u32, parent: Value, mut slot: impl FnMut(&mut Self, u32, Field) -> Value) -> Value {
-        let (shape, count) = (self.rt.scope_shape(self.code(), layout), self.linked().bytecode.contexts[layout as usize].slot_count);
+    fn allocate_context(
+        &mut self,
+        layout: u32,
+        parent: Value,
+        mut slot: impl FnMut(&mut Self, u32, Field) -> Value,
+    ) -> Value {
+        let (shape, count) =
+            (self.rt.scope_shape(self.code(), layout), self.linked().bytecode.contexts[layout as usize].slot_count);
         self.dependencies.shapes.push(shape);
         let mut fields = vec![(layout::CONTEXT_PARENT, parent)];
         for index in 0..count {

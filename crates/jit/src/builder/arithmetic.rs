@@ -62,7 +62,8 @@ impl Builder<'_> {
         if seen.is_within(Seen::INT32 | Seen::OVERFLOW) {
             return self.check_int32(value);
         }
-        let checked = self.check_kind(value, if seen.has(Seen::ODDBALL) { Kinds::NUMBER | Kinds::ODDBALL } else { Kinds::NUMBER })?;
+        let checked = self
+            .check_kind(value, if seen.has(Seen::ODDBALL) { Kinds::NUMBER | Kinds::ODDBALL } else { Kinds::NUMBER })?;
         Ok(self.emit(Op::OddballToNumber, &[checked]))
     }
 
@@ -91,9 +92,14 @@ impl Builder<'_> {
 
     pub(super) fn binary(&mut self, op: Arithmetic, mut a: Value, mut b: Value) -> Built {
         match self.usable_feedback()? {
-            Some(seen) if seen.is_within(Seen::NUMBER | Seen::ODDBALL) => return self.on_numbers(number_op(op), a, b, seen),
+            Some(seen) if seen.is_within(Seen::NUMBER | Seen::ODDBALL) => {
+                return self.on_numbers(number_op(op), a, b, seen);
+            }
             Some(Seen::STRING) => (a, b) = (self.check_kind(a, Kinds::STRING)?, self.check_kind(b, Kinds::STRING)?),
-            Some(seen) if !seen.has(Seen::OBJECT | Seen::OTHER) && (self.is(a, Kinds::STRING) || self.is(b, Kinds::STRING)) => {
+            Some(seen)
+                if !seen.has(Seen::OBJECT | Seen::OTHER)
+                    && (self.is(a, Kinds::STRING) || self.is(b, Kinds::STRING)) =>
+            {
                 (a, b) = (self.check_kind(a, PLAIN_PRIMITIVE)?, self.check_kind(b, PLAIN_PRIMITIVE)?);
             }
             _ => {}
@@ -154,7 +160,12 @@ impl Builder<'_> {
 
     pub(super) fn truthiness(&mut self, value: Value) -> Built {
         let checked = match self.seen() {
-            _ if self.is_generic() || self.is(value, Kinds::NUMBER) || self.is(value, Kinds::ODDBALL | Kinds::OBJECT) => value,
+            _ if self.is_generic()
+                || self.is(value, Kinds::NUMBER)
+                || self.is(value, Kinds::ODDBALL | Kinds::OBJECT) =>
+            {
+                value
+            }
             Seen::INT32 => self.check_int32(value)?,
             seen @ (Seen::BOOLEAN | Seen::STRING) => self.check_kind(value, kinds_seen(seen))?,
             _ => value,
@@ -190,7 +201,8 @@ impl Builder<'_> {
             }
             Some(seen) if op == Comparison::Equal => {
                 let is_only = |&class: &Seen| seen.is_within(class | Seen::NULLISH);
-                if let Some(class) = [Seen::OBJECT, Seen::STRING, Seen::NUMBER, Seen::BOOLEAN].into_iter().find(is_only) {
+                if let Some(class) = [Seen::OBJECT, Seen::STRING, Seen::NUMBER, Seen::BOOLEAN].into_iter().find(is_only)
+                {
                     return self.loose_equality_within(a, b, kinds_seen(class), seen.has(Seen::NULLISH));
                 }
             }
@@ -217,7 +229,8 @@ impl Builder<'_> {
     fn loose_equality_within(&mut self, a: Value, b: Value, class: Kinds, may_be_nullish: bool) -> Built {
         let kinds = if may_be_nullish { class | Kinds::NULLISH } else { class };
         let (a, b) = (self.check_kind(a, kinds)?, self.check_kind(b, kinds)?);
-        let inputs = [self.is_kind(a, Kinds::NULLISH), self.is_kind(b, Kinds::NULLISH), self.emit(Op::StrictEqual, &[a, b])];
+        let inputs =
+            [self.is_kind(a, Kinds::NULLISH), self.is_kind(b, Kinds::NULLISH), self.emit(Op::StrictEqual, &[a, b])];
         Ok(self.emit(Op::Select, &inputs))
     }
 }

@@ -12,12 +12,22 @@ use kickdown_runtime::{ArrayObject, CallSite, Inline, Kind, Profile, Protector, 
 const MAX_INLINE_LENGTH: i32 = 32;
 
 impl Builder<'_> {
-    pub(super) fn array_method(&mut self, method: Inline, this: Value, args: &[Value], profile: Profile) -> Built<Option<Value>> {
+    pub(super) fn array_method(
+        &mut self,
+        method: Inline,
+        this: Value,
+        args: &[Value],
+        profile: Profile,
+    ) -> Built<Option<Value>> {
         let writes = !matches!(method, Inline::ArrayIndexOf);
         let (ranges, has_other_kinds) = self.kind_ranges(profile, writes);
         let has_usual_arguments = args.len() == 1 || matches!(method, Inline::ArrayPop | Inline::ArrayShift);
         let is_all_arrays = !ranges.is_empty() && !has_other_kinds && ranges.iter().all(|range| range.first.is_array());
-        if !has_usual_arguments || !is_all_arrays || self.has_failed(ExitReason::WrongValue) || !self.protects(Protector::NoInheritedElements) {
+        if !has_usual_arguments
+            || !is_all_arrays
+            || self.has_failed(ExitReason::WrongValue)
+            || !self.protects(Protector::NoInheritedElements)
+        {
             return Ok(None);
         }
         let array = self.check_is_array(this)?;
@@ -37,7 +47,8 @@ impl Builder<'_> {
     /// Arguments objects have the same elements kinds, but keep their length elsewhere.
     fn check_is_array(&mut self, value: Value) -> Built {
         let is_array = |shape: &_| self.rt.shapes[*shape].kind == Kind::Array;
-        let is_known = self.path.as_ref().is_some_and(|path| path.facts.all_shapes(self.graph.identity(value), is_array));
+        let is_known =
+            self.path.as_ref().is_some_and(|path| path.facts.all_shapes(self.graph.identity(value), is_array));
         let cell = self.check_kind(value, Kinds::CELL)?;
         if is_known {
             return Ok(cell);
@@ -66,13 +77,20 @@ impl Builder<'_> {
         let remove = |builder: &mut Self, misses: &mut Vec<Path>| {
             // An empty array is rare, and its `undefined` would make every result a tagged value.
             let last = builder.offset(length, -1);
-            let last = builder.require_below(last, length, builder.has_failed(ExitReason::OutOfBounds).then_some(misses))?;
+            let last =
+                builder.require_below(last, length, builder.has_failed(ExitReason::OutOfBounds).then_some(misses))?;
             let zero = builder.int(0);
             let index = if is_front { builder.refine(zero, INDEX) } else { last };
             let may_be_hole = builder.has_failed(ExitReason::Hole) || builder.has_failed(ExitReason::NotInt32);
-            let load = |builder: &mut Self, holes: &mut Vec<Path>| builder.load_in_bounds(array, range, index, may_be_hole.then_some(holes));
+            let load = |builder: &mut Self, holes: &mut Vec<Path>| {
+                builder.load_in_bounds(array, range, index, may_be_hole.then_some(holes))
+            };
             let element = builder.with_fallback(load, |_| Ok(undefined))?;
-            let is_short = if is_front { builder.compare_int(Relation::LessEqual, length, ArrayObject::MAX_SHIFT_BY_MOVING) } else { builder.constant(true) };
+            let is_short = if is_front {
+                builder.compare_int(Relation::LessEqual, length, ArrayObject::MAX_SHIFT_BY_MOVING)
+            } else {
+                builder.constant(true)
+            };
             let inline = |builder: &mut Self| {
                 let storage = builder.element_storage(array, range);
                 if is_front {
@@ -83,7 +101,9 @@ impl Builder<'_> {
                 builder.store(array, layout::ARRAY_LENGTH, last);
                 Ok(element)
             };
-            let removed = builder.choose(is_short, inline, |builder| builder.call_runtime(routines::array_shift(), &[array], Type::VALUE).map(|_| element))?;
+            let removed = builder.choose(is_short, inline, |builder| {
+                builder.call_runtime(routines::array_shift(), &[array], Type::VALUE).map(|_| element)
+            })?;
             builder.note_effect();
             Ok(removed)
         };
@@ -110,7 +130,11 @@ impl Builder<'_> {
         let (length, storage) = (self.element_count(array, range)?, self.element_storage(array, range));
         let (zero, absent) = (self.int(0), self.int(-1));
         // A hole is a NaN among doubles, and no value among the others, so it equals nothing.
-        let (field, ty) = if range.is_packed() || range.last.is_double() { (range.field(), Type::VALUE) } else { (layout::ELEMENT, VALUE_OR_HOLE) };
+        let (field, ty) = if range.is_packed() || range.last.is_double() {
+            (range.field(), Type::VALUE)
+        } else {
+            (layout::ELEMENT, VALUE_OR_HOLE)
+        };
         let search = |builder: &mut Self, misses: &mut Vec<Path>| {
             let is_numeric = range.last.is_double() || range.last.is_int32();
             let wanted = if is_numeric { builder.require_kind(wanted, Kinds::NUMBER, Some(misses))? } else { wanted };
@@ -136,7 +160,9 @@ impl Builder<'_> {
         };
         if site == 0 || self.has_failed(ExitReason::NotInt32) || self.has_failed(ExitReason::OutOfBounds) {
             return Ok(None);
-        } else if let Some(count) = self.as_constant(length).and_then(JsValue::as_int).filter(|count| (1..=MAX_INLINE_LENGTH).contains(count)) {
+        } else if let Some(count) =
+            self.as_constant(length).and_then(JsValue::as_int).filter(|count| (1..=MAX_INLINE_LENGTH).contains(count))
+        {
             let (kind, hole) = (self.site_kind(site).holey(), self.constant(JsValue::HOLE));
             return self.allocate_array_of(kind, &vec![hole; count as usize], site).map(Some);
         }

@@ -7,7 +7,13 @@ use kickdown_ir::{CallEffects, ExitReason, Kinds, NumberOp, NumberUnary, Op, Rel
 use kickdown_runtime::{CallSite, ElementsKind, Inline, JsString, Kind, Value as JsValue};
 
 impl Builder<'_> {
-    pub(super) fn inline_builtin(&mut self, inline: Inline, this: Value, args: &[Value], site: Option<&CallSite>) -> Built<Option<Value>> {
+    pub(super) fn inline_builtin(
+        &mut self,
+        inline: Inline,
+        this: Value,
+        args: &[Value],
+        site: Option<&CallSite>,
+    ) -> Built<Option<Value>> {
         let undefined = self.undefined();
         let [first, second] = [0, 1].map(|index| args.get(index).copied().unwrap_or(undefined));
         Ok(Some(match inline {
@@ -23,7 +29,9 @@ impl Builder<'_> {
             _ if self.has_failed(ExitReason::WrongType) => return Ok(None),
             Inline::ArrayIsArray => self.is_array(first)?,
             Inline::TypedArrayLength => return self.typed_array_length(this),
-            Inline::StringCharCodeAt | Inline::StringCharAt if self.has_failed(ExitReason::NotInt32) => return Ok(None),
+            Inline::StringCharCodeAt | Inline::StringCharAt if self.has_failed(ExitReason::NotInt32) => {
+                return Ok(None);
+            }
             Inline::StringCharCodeAt => self.character_at(this, args, f64::NAN.into(), |_, unit| Ok(unit))?,
             Inline::StringCharAt => self.character_at(this, args, JsString::EMPTY.into(), Builder::string_from_unit)?,
             Inline::StringFromCharCode if args.len() != 1 => return Ok(None),
@@ -49,14 +57,23 @@ impl Builder<'_> {
             Inline::MathBinary(routine) => self.math_routine(routine as *const (), &[first, second])?,
             Inline::MathRandom(routine) => {
                 let pure = routines::float_routine("random", routine as *const (), 0);
-                let routine = RuntimeFunction { takes_runtime: true, effects: CallEffects::Writes(&[layout::class::RANDOM]), ..pure };
-                self.call_runtime(routine, &[], Type { kinds: Kinds::INTEGER | Kinds::FRACTION, min: 0.0, max: 1.0f64.next_down() })?
+                let routine = RuntimeFunction {
+                    takes_runtime: true,
+                    effects: CallEffects::Writes(&[layout::class::RANDOM]),
+                    ..pure
+                };
+                self.call_runtime(
+                    routine,
+                    &[],
+                    Type { kinds: Kinds::INTEGER | Kinds::FRACTION, min: 0.0, max: 1.0f64.next_down() },
+                )?
             }
         }))
     }
 
     fn math_operand(&mut self, value: Value) -> Built {
-        let checked = if self.is(value, Kinds::NUMBER | Kinds::ODDBALL) { value } else { self.check_kind(value, Kinds::NUMBER)? };
+        let checked =
+            if self.is(value, Kinds::NUMBER | Kinds::ODDBALL) { value } else { self.check_kind(value, Kinds::NUMBER)? };
         Ok(self.emit(Op::OddballToNumber, &[checked]))
     }
 
@@ -67,11 +84,15 @@ impl Builder<'_> {
 
     fn math_fold(&mut self, op: NumberOp, args: &[Value]) -> Built {
         let first = self.math_operand(args[0])?;
-        args[1..].iter().try_fold(first, |result, &next| self.math_operand(next).map(|next| self.number(op, result, next)))
+        args[1..]
+            .iter()
+            .try_fold(first, |result, &next| self.math_operand(next).map(|next| self.number(op, result, next)))
     }
 
     fn math_extreme(&mut self, op: NumberOp, args: &[Value], site: Option<&CallSite>) -> Built {
-        if site.is_none_or(|site| site.arguments.get() != kickdown_runtime::Seen::INT32) || self.has_failed(ExitReason::NotInt32) {
+        if site.is_none_or(|site| site.arguments.get() != kickdown_runtime::Seen::INT32)
+            || self.has_failed(ExitReason::NotInt32)
+        {
             return self.math_fold(op, args);
         }
         let ints = args.iter().map(|&value| self.check_int32(value)).collect::<Built<Vec<_>>>()?;
@@ -84,7 +105,13 @@ impl Builder<'_> {
     }
 
     /// `charAt` or `charCodeAt`, which gives `outside` for an index out of range.
-    fn character_at(&mut self, this: Value, args: &[Value], outside: JsValue, convert: fn(&mut Self, Value) -> Built) -> Built {
+    fn character_at(
+        &mut self,
+        this: Value,
+        args: &[Value],
+        outside: JsValue,
+        convert: fn(&mut Self, Value) -> Built,
+    ) -> Built {
         let string = self.check_kind(this, Kinds::STRING)?;
         let index = match args.first() {
             Some(&index) => self.check_int32(index)?,
@@ -121,6 +148,7 @@ impl Builder<'_> {
             Some(kind) => KindRange { first: kind, last: kind },
             None => KindRange { first: ElementsKind::Int8, last: ElementsKind::BigUint64 },
         };
-        self.for_each_range(this, &[range], false, None, |builder, array, range, _| builder.element_count(array, range)).map(Some)
+        self.for_each_range(this, &[range], false, None, |builder, array, range, _| builder.element_count(array, range))
+            .map(Some)
     }
 }

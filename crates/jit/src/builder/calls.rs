@@ -7,8 +7,8 @@ use crate::{layout, routines};
 use kickdown_bytecode::{FunctionKind, Intrinsic};
 use kickdown_ir::{Callee, ExitReason, Kinds, Op, Relation, Type, Value};
 use kickdown_runtime::{
-    BoundFunction, Builtin, CallSite, CallTarget, Closure, Code, Gc, Inline, Kind, NativeFunction, RealmId, Seen, Value as JsValue,
-    names,
+    BoundFunction, Builtin, CallSite, CallTarget, Closure, Code, Gc, Inline, Kind, NativeFunction, RealmId, Seen,
+    Value as JsValue, names,
 };
 
 /// A call through a phi of up to this many known functions branches to each.
@@ -29,7 +29,10 @@ impl Builder<'_> {
     }
 
     pub(super) fn closure_context(&mut self, closure: Value) -> Value {
-        match (self.as_constant(closure).and_then(JsValue::to::<Closure>), self.closures.get(&self.graph.identity(closure))) {
+        match (
+            self.as_constant(closure).and_then(JsValue::to::<Closure>),
+            self.closures.get(&self.graph.identity(closure)),
+        ) {
             (Some(known), _) => self.constant(known.context),
             (_, Some(&(_, context))) => context,
             _ => self.load(closure, layout::CLOSURE_CONTEXT, CONTEXT),
@@ -76,9 +79,13 @@ impl Builder<'_> {
             return self.call_closure(closure, this, args, undefined, site);
         }
         let constant = self.as_constant(callee);
-        if let Some(bound) = constant.and_then(JsValue::to::<BoundFunction>).filter(|bound| bound.args.len() < 16 && bound.target.kind() != Kind::Bound) {
+        if let Some(bound) = constant
+            .and_then(JsValue::to::<BoundFunction>)
+            .filter(|bound| bound.args.len() < 16 && bound.target.kind() != Kind::Bound)
+        {
             let (target, this) = (self.constant(bound.target), self.constant(bound.this));
-            let args: Vec<_> = bound.args.iter().map(|&value| self.constant(value)).chain(args.iter().copied()).collect();
+            let args: Vec<_> =
+                bound.args.iter().map(|&value| self.constant(value)).chain(args.iter().copied()).collect();
             return self.call(target, this, &args, site);
         } else if let Some(native) = constant.and_then(JsValue::to::<NativeFunction>) {
             if let Some(inline) = JsValue::from(native).inline_builtin().filter(|_| !self.is_generic())
@@ -90,7 +97,9 @@ impl Builder<'_> {
         }
         match self.possible_callees(callee) {
             Some(callees) => self.call_each(callee, &callees, this, args, site),
-            None => self.emit_call(Op::CallScript(Callee::Unknown), &[&[callee, this], args].concat(), Type::VALUE, None),
+            None => {
+                self.emit_call(Op::CallScript(Callee::Unknown), &[&[callee, this], args].concat(), Type::VALUE, None)
+            }
         }
     }
 
@@ -109,7 +118,14 @@ impl Builder<'_> {
         (callees.len() <= MAX_POLYMORPHIC_CALLEES).then_some(callees)
     }
 
-    fn call_each(&mut self, callee: Value, callees: &[JsValue], this: Value, args: &[Value], site: Option<&CallSite>) -> Built {
+    fn call_each(
+        &mut self,
+        callee: Value,
+        callees: &[JsValue],
+        this: Value,
+        args: &[Value],
+        site: Option<&CallSite>,
+    ) -> Built {
         let mut arms = Arms::new();
         for (index, &function) in callees.iter().enumerate() {
             let is_this_one = (index < callees.len() - 1).then(|| self.is_same(callee, function));
@@ -122,7 +138,14 @@ impl Builder<'_> {
     }
 
     /// For `new`, `this` is the new object unless the constructor is derived.
-    fn call_closure(&mut self, closure: KnownClosure, this: Value, args: &[Value], new_target: Value, site: Option<&CallSite>) -> Built {
+    fn call_closure(
+        &mut self,
+        closure: KnownClosure,
+        this: Value,
+        args: &[Value],
+        new_target: Value,
+        site: Option<&CallSite>,
+    ) -> Built {
         let (code, is_construct) = (closure.code, !self.is(new_target, Kinds::UNDEFINED));
         let receiver = is_construct.then_some(this);
         let result = if let Some(frequency) = self.inlining_frequency(code, args.len(), site) {
@@ -131,7 +154,10 @@ impl Builder<'_> {
             let mut callee = Callee::Unknown;
             if code.is_linked() {
                 self.constant(code);
-                callee = Callee::Known { entry: code.direct_entry.as_ptr() as usize, parameter_count: code.linked().parameter_count };
+                callee = Callee::Known {
+                    entry: code.direct_entry.as_ptr() as usize,
+                    parameter_count: code.linked().parameter_count,
+                };
             }
             if is_construct && (!code.is_linked() || code.linked().reads_new_target) {
                 self.pass_new_target(new_target);
@@ -149,7 +175,8 @@ impl Builder<'_> {
         let site = &self.linked().call_sites[site as usize];
         let checked = self.check_callee(callee, site)?;
         let new_target = if new_target == callee { checked } else { new_target };
-        if let Some(closure) = self.known_closure(checked).filter(|known| known.code.is_constructor && known.code.realm == RealmId::MAIN)
+        if let Some(closure) =
+            self.known_closure(checked).filter(|known| known.code.is_constructor && known.code.realm == RealmId::MAIN)
             && let Some(this) = self.receiver_for(closure.code, new_target)?
         {
             return self.call_closure(closure, this, args, new_target, Some(site));
@@ -168,20 +195,35 @@ impl Builder<'_> {
         if code.info.kind == FunctionKind::DerivedConstructor {
             return Ok(Some(self.undefined()));
         }
-        let Some(function) = self.as_constant(new_target).and_then(JsValue::as_object).filter(|_| !self.is_generic()) else { return Ok(None) };
-        let Some(prototype) = self.constant_property(function, names::PROTOTYPE)?.and_then(JsValue::as_object) else { return Ok(None) };
+        let Some(function) = self.as_constant(new_target).and_then(JsValue::as_object).filter(|_| !self.is_generic())
+        else {
+            return Ok(None);
+        };
+        let Some(prototype) = self.constant_property(function, names::PROTOTYPE)?.and_then(JsValue::as_object) else {
+            return Ok(None);
+        };
         let shape = self.rt.instance_shape(Some(prototype));
         self.rt.settle_inline_capacity(shape);
         Ok(Some(self.allocate_plain(shape, self.rt.inline_capacity(shape), &[])))
     }
 
-    pub(super) fn call_apply(&mut self, apply: Value, function: Value, this: Value, arguments: Value, site: u32) -> Built {
+    pub(super) fn call_apply(
+        &mut self,
+        apply: Value,
+        function: Value,
+        this: Value,
+        arguments: Value,
+        site: u32,
+    ) -> Built {
         if !self.is_unmade_arguments(arguments) {
             return self.call(apply, function, &[this, arguments], None);
         }
         let (site, prototype) = (&self.linked().call_sites[site as usize], self.rt.builtin(Builtin::FunctionPrototype));
         let apply_key = self.rt.key("apply");
-        let builtin = self.rt.own_data(prototype, apply_key).filter(|found| matches!(found.inline_builtin(), Some(Inline::FunctionApply)));
+        let builtin = self
+            .rt
+            .own_data(prototype, apply_key)
+            .filter(|found| matches!(found.inline_builtin(), Some(Inline::FunctionApply)));
         // With any other function, the interpreter makes the arguments object and records that it is needed.
         let Some(builtin) = builtin else { return Err(self.exit(ExitReason::WrongCallee)) };
         self.check_value(apply, builtin, ExitReason::WrongCallee)?;
@@ -203,14 +245,19 @@ impl Builder<'_> {
                 let global = self.rt.global();
                 return Ok(self.constant(global));
             }
-            (Intrinsic::ToObject, _) if speculates && !self.has_failed(ExitReason::WrongType) => return self.check_kind(args[0], Kinds::OBJECT),
+            (Intrinsic::ToObject, _) if speculates && !self.has_failed(ExitReason::WrongType) => {
+                return self.check_kind(args[0], Kinds::OBJECT);
+            }
             (Intrinsic::GetPrototypeOf, Some(object)) if speculates => {
                 self.check_shapes(args[0], &[object.shape()])?;
                 self.assume(kickdown_runtime::Assumption::Layout(object.shape()));
                 return Ok(self.constant(self.rt.shapes.prototype(object.shape()).map_or(JsValue::NULL, JsValue::from)));
             }
             (Intrinsic::GetSuper, Some(base)) if speculates => {
-                if let Some(key) = self.as_constant(args[1]).and_then(kickdown_runtime::Key::from_value).filter(|key| key.as_index().is_none())
+                if let Some(key) = self
+                    .as_constant(args[1])
+                    .and_then(kickdown_runtime::Key::from_value)
+                    .filter(|key| key.as_index().is_none())
                     && let Some(value) = self.constant_property(base, key)?
                 {
                     return Ok(self.constant(value));

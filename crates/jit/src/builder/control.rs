@@ -50,7 +50,8 @@ impl Builder<'_> {
         if let Some(path) = self.path.take() {
             edges.push(Edge { path, registers: std::mem::take(&mut self.frame_mut().registers) });
         }
-        let (paths, mut environments): (Vec<_>, Vec<_>) = edges.into_iter().map(|edge| (edge.path, edge.registers)).unzip();
+        let (paths, mut environments): (Vec<_>, Vec<_>) =
+            edges.into_iter().map(|edge| (edge.path, edge.registers)).unzip();
         let _ = self.merge(paths);
         if environments.len() == 1 {
             self.frame_mut().registers = environments.remove(0);
@@ -120,7 +121,9 @@ impl Builder<'_> {
 
     pub(super) fn switch(&mut self, src: Reg, table: u32) -> Built<()> {
         let (table, value) = (&self.linked().bytecode.switch_tables[table as usize], self.get(src));
-        let case = if self.ty(value).is(Type::INT32) || self.speculates(self.seen() != Seen::NOTHING)? && self.seen() == Seen::INT32 {
+        let case = if self.ty(value).is(Type::INT32)
+            || self.speculates(self.seen() != Seen::NOTHING)? && self.seen() == Seen::INT32
+        {
             self.check_int32(value)?
         } else {
             let otherwise = self.int(table.first_case.wrapping_sub(1));

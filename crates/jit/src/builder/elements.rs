@@ -7,7 +7,8 @@ use crate::layout::{self, class};
 use crate::routines;
 use kickdown_ir::{ExitReason, Field, Kinds, Memory, NumberOp, NumberUnary, Op, Relation, Type, Value};
 use kickdown_runtime::{
-    AccessMode, ElementType, ElementsKind, KeyedSite, NamedSite, Object, Profile, Protector, Storage, TypedArray, Value as JsValue,
+    AccessMode, ElementType, ElementsKind, KeyedSite, NamedSite, Object, Profile, Protector, Storage, TypedArray,
+    Value as JsValue,
 };
 
 const LENGTH: Type = Type::integers(0.0, Storage::MAX_CAPACITY as f64);
@@ -86,7 +87,8 @@ impl Builder<'_> {
         if range.first == range.last {
             return self.compare_int(Relation::Equal, kind, range.first as u8);
         }
-        let (distance, count) = (self.offset(kind, -(range.first as i32)), self.int(range.last as u8 - range.first as u8 + 1));
+        let (distance, count) =
+            (self.offset(kind, -(range.first as i32)), self.int(range.last as u8 - range.first as u8 + 1));
         self.is_below(distance, count)
     }
 
@@ -105,11 +107,14 @@ impl Builder<'_> {
             if self.path.is_none() {
                 break;
             }
-            let (is_last, matches) = (index == ranges.len() - 1 && misses.is_none(), self.has_elements(cell, range, writes));
+            let (is_last, matches) =
+                (index == ranges.len() - 1 && misses.is_none(), self.has_elements(cell, range, writes));
             let others = if is_last { None } else { self.fork(matches, true) };
             self.arm(&mut arms, |builder| {
                 let object = match builder.as_constant(matches) {
-                    _ if is_last => builder.check_that(matches, true, ExitReason::WrongElementsKind, cell, Type::OBJECT)?,
+                    _ if is_last => {
+                        builder.check_that(matches, true, ExitReason::WrongElementsKind, cell, Type::OBJECT)?
+                    }
                     Some(_) => cell,
                     None => builder.refine(cell, Type::OBJECT),
                 };
@@ -179,7 +184,13 @@ impl Builder<'_> {
     pub(super) fn load_in_bounds(&mut self, object: Value, range: KindRange, index: Value, holes: Misses) -> Built {
         let storage = self.element_storage(object, range);
         if let Some(memory) = range.first.element_type().and_then(typed_memory) {
-            return Ok(self.load_element(object, storage, index, layout::field(0, class::BUFFER_BYTES, memory), Type::ANY));
+            return Ok(self.load_element(
+                object,
+                storage,
+                index,
+                layout::field(0, class::BUFFER_BYTES, memory),
+                Type::ANY,
+            ));
         } else if range.is_packed() {
             return Ok(self.load_element(object, storage, index, range.field(), Type::VALUE));
         }
@@ -192,7 +203,8 @@ impl Builder<'_> {
         if range.last.is_int32() && holes.is_none() {
             return self.check_int32(element);
         }
-        let is_hole = self.emit(if range.last.is_double() { Op::IsHoleNan } else { Op::IsKind(Kinds::HOLE) }, &[element]);
+        let is_hole =
+            self.emit(if range.last.is_double() { Op::IsHoleNan } else { Op::IsKind(Kinds::HOLE) }, &[element]);
         let Some(holes) = holes else { return self.check_that(is_hole, false, ExitReason::Hole, element, ty) };
         let is_present = self.not(is_hole);
         self.require(is_present, holes)?;
@@ -200,14 +212,24 @@ impl Builder<'_> {
     }
 
     /// An element, or `undefined` where the profile has seen that there was none.
-    pub(super) fn load_indexed(&mut self, object: Value, range: KindRange, index: Value, profile: Profile, misses: Misses) -> Built {
+    pub(super) fn load_indexed(
+        &mut self,
+        object: Value,
+        range: KindRange,
+        index: Value,
+        profile: Profile,
+        misses: Misses,
+    ) -> Built {
         let load = |builder: &mut Self, absent: &mut Vec<Path>| {
             let count = builder.element_count(object, range)?;
             let index = builder.require_below(index, count, profile.has(Profile::OUT_OF_BOUNDS).then_some(absent))?;
             builder.load_in_bounds(object, range, index, profile.has(Profile::HOLE).then_some(absent))
         };
         let is_typed = range.first.element_type().is_some();
-        self.with_fallback(load, |builder| if is_typed { Ok(builder.undefined()) } else { builder.load_past_end(index, misses) })
+        self.with_fallback(
+            load,
+            |builder| if is_typed { Ok(builder.undefined()) } else { builder.load_past_end(index, misses) },
+        )
     }
 
     /// The value as elements of this range hold it.
@@ -224,8 +246,11 @@ impl Builder<'_> {
         let storage = self.element_storage(array, range);
         let capacity = self.load(storage, layout::CAPACITY, LENGTH);
         let has_room = self.compare(Relation::Less, index, capacity);
-        self.unless(has_room, |builder| builder.call_runtime(routines::reserve_element(), &[array, index], Type::VALUE))?;
-        let (storage, length, end) = (self.element_storage(array, range), self.element_count(array, range)?, self.offset(index, 1));
+        self.unless(has_room, |builder| {
+            builder.call_runtime(routines::reserve_element(), &[array, index], Type::VALUE)
+        })?;
+        let (storage, length, end) =
+            (self.element_storage(array, range), self.element_count(array, range)?, self.offset(index, 1));
         let pinned = self.refine(index, INDEX);
         self.store_element(array, storage, pinned, range.field(), value);
         let length = if index == length { end } else { self.number(NumberOp::Max, length, end) };
@@ -233,17 +258,31 @@ impl Builder<'_> {
         Ok(length)
     }
 
-    fn store_indexed(&mut self, object: Value, range: KindRange, index: Value, value: Value, profile: Profile, mut misses: Misses) -> Built<()> {
+    fn store_indexed(
+        &mut self,
+        object: Value,
+        range: KindRange,
+        index: Value,
+        value: Value,
+        profile: Profile,
+        mut misses: Misses,
+    ) -> Built<()> {
         let (count, may_be_outside) = (self.element_count(object, range)?, profile.has(Profile::OUT_OF_BOUNDS));
-        if let Some((element, memory)) = range.first.element_type().and_then(|element| Some((element, typed_memory(element)?))) {
-            let kinds = if profile.has(Profile::ODDBALL_VALUE) { Kinds::NUMBER | Kinds::ODDBALL } else { Kinds::NUMBER };
+        if let Some((element, memory)) =
+            range.first.element_type().and_then(|element| Some((element, typed_memory(element)?)))
+        {
+            let kinds =
+                if profile.has(Profile::ODDBALL_VALUE) { Kinds::NUMBER | Kinds::ODDBALL } else { Kinds::NUMBER };
             let checked = self.require_kind(value, kinds, misses)?;
             let mut number = self.emit(Op::OddballToNumber, &[checked]);
             if element == ElementType::Uint8Clamped {
                 number = self.emit(Op::NumberUnary(NumberUnary::ClampToUint8), &[number]);
             }
             let store = |builder: &mut Self, outside: &mut Vec<Path>| {
-                let (index, data) = (builder.require_below(index, count, may_be_outside.then_some(outside))?, builder.element_storage(object, range));
+                let (index, data) = (
+                    builder.require_below(index, count, may_be_outside.then_some(outside))?,
+                    builder.element_storage(object, range),
+                );
                 builder.store_element(object, data, index, layout::field(0, class::BUFFER_BYTES, memory), number);
                 Ok(value)
             };
@@ -252,7 +291,8 @@ impl Builder<'_> {
         let value = self.require_element(value, range, misses.as_deref_mut())?;
         if may_be_outside && range.first.is_array() {
             // A packed array may only be appended to. The routine that grows an array limits the gap in a holey one.
-            let limit = if range.first.is_packed() { self.offset(count, 1) } else { self.int(Storage::MAX_CAPACITY as u32) };
+            let limit =
+                if range.first.is_packed() { self.offset(count, 1) } else { self.int(Storage::MAX_CAPACITY as u32) };
             let index = self.require_below(index, limit, misses)?;
             return self.store_growing(object, range, index, value).map(drop);
         }
@@ -310,15 +350,22 @@ impl Builder<'_> {
         let has_other_keys = profile.has(Profile::NAME | Profile::MANY_NAMES | Profile::OTHER);
         if self.is_unmade_arguments(receiver) {
             let load = |builder: &mut Self, index, misses: Misses| builder.load_argument(index, profile, misses);
-            return self.with_index(key, has_other_keys || !self.rt.is_intact(Protector::NoInheritedElements), load, generic);
+            return self.with_index(
+                key,
+                has_other_keys || !self.rt.is_intact(Protector::NoInheritedElements),
+                load,
+                generic,
+            );
         } else if let Some(&(keys, index)) = self.enumerated_keys.get(&self.graph.identity(key)) {
-            return self.with_fallback(|builder, misses| builder.load_enumerated(receiver, keys, index, misses), generic);
+            return self
+                .with_fallback(|builder, misses| builder.load_enumerated(receiver, keys, index, misses), generic);
         } else if let Some(named) = self.sole_name(site, key)? {
             return self.access_named(AccessMode::Load, receiver, (named, named.key), None, generic);
         }
         let (ranges, has_other_kinds) = self.kind_ranges(profile, false);
         let has_string = profile.has(Profile::STRING);
-        let may_inherit = profile.has(Profile::OUT_OF_BOUNDS | Profile::HOLE) && !self.rt.is_intact(Protector::NoInheritedElements);
+        let may_inherit =
+            profile.has(Profile::OUT_OF_BOUNDS | Profile::HOLE) && !self.rt.is_intact(Protector::NoInheritedElements);
         let needs_generic = has_other_keys || has_other_kinds || may_inherit || has_string && !ranges.is_empty();
         let inline = |builder: &mut Self, index, misses: Misses| match ranges.as_slice() {
             [] => builder.load_character(receiver, index, profile, misses),
@@ -326,7 +373,11 @@ impl Builder<'_> {
                 builder.load_indexed(object, range, index, profile, misses)
             }),
         };
-        if ranges.is_empty() && !has_string { generic(self) } else { self.with_index(key, needs_generic, inline, generic) }
+        if ranges.is_empty() && !has_string {
+            generic(self)
+        } else {
+            self.with_index(key, needs_generic, inline, generic)
+        }
     }
 
     /// `undefined`, for an index at which an object has no element of its own.
@@ -344,13 +395,21 @@ impl Builder<'_> {
     fn load_argument(&mut self, index: Value, profile: Profile, misses: Misses) -> Built {
         let load = |builder: &mut Self, outside: &mut Vec<Path>| {
             let count = builder.argument_count();
-            let checked = builder.require_below(index, count, profile.has(Profile::OUT_OF_BOUNDS).then_some(outside))?;
+            let checked =
+                builder.require_below(index, count, profile.has(Profile::OUT_OF_BOUNDS).then_some(outside))?;
             Ok(builder.argument_at(builder.as_constant(index).map_or(checked, |_| index)))
         };
         self.with_fallback(load, |builder| builder.load_past_end(index, misses))
     }
 
-    pub(super) fn put_keyed(&mut self, mode: AccessMode, receiver: Value, key: Value, site: u32, value: Value) -> Built {
+    pub(super) fn put_keyed(
+        &mut self,
+        mode: AccessMode,
+        receiver: Value,
+        key: Value,
+        site: u32,
+        value: Value,
+    ) -> Built {
         let site = &self.linked().keyed_sites[site as usize];
         let profile = site.profile.get();
         let generic = |builder: &mut Self| {
@@ -369,12 +428,17 @@ impl Builder<'_> {
         let (mut ranges, has_other_kinds) = self.kind_ranges(profile, true);
         let (all_count, may_be_outside) = (ranges.len(), profile.has(Profile::OUT_OF_BOUNDS));
         // Filling a hole is direct only if no prototype can have a setter for it.
-        ranges.retain(|range| range.first.element_type().is_some() || range.is_packed() && !may_be_outside || self.protects(Protector::NoInheritedElements));
+        ranges.retain(|range| {
+            range.first.element_type().is_some()
+                || range.is_packed() && !may_be_outside
+                || self.protects(Protector::NoInheritedElements)
+        });
         if ranges.is_empty() || mode == AccessMode::Define {
             return generic(self);
         }
         let may_change_kind = ranges.iter().filter(|range| range.first.is_array()).count() > 1
-            || may_be_outside && (profile.has(Profile::of(ElementsKind::Dense)) || self.has_failed(ExitReason::OutOfBounds));
+            || may_be_outside
+                && (profile.has(Profile::of(ElementsKind::Dense)) || self.has_failed(ExitReason::OutOfBounds));
         let has_other_keys = profile.has(Profile::NAME | Profile::MANY_NAMES | Profile::OTHER | Profile::STRING);
         let needs_generic = has_other_keys || has_other_kinds || may_change_kind || ranges.len() < all_count;
         let inline = |builder: &mut Self, index, mut misses: Misses| {

@@ -116,7 +116,9 @@ impl Builder<'_> {
     }
 
     pub(super) fn check_shapes(&mut self, value: Value, shapes: &[ShapeId]) -> Built {
-        if let Some((checked, _)) = self.known_shapes(value).filter(|(_, known)| known.iter().all(|shape| shapes.contains(shape))) {
+        if let Some((checked, _)) =
+            self.known_shapes(value).filter(|(_, known)| known.iter().all(|shape| shapes.contains(shape)))
+        {
             return Ok(checked);
         } else if shapes == [ShapeId::STRING] {
             return self.check_kind(value, Kinds::STRING);

@@ -64,8 +64,13 @@ impl Builder<'_> {
             [first, others @ ..] => {
                 let block = self.new_block(paths.iter().all(|path| self.graph[path.block].cold));
                 paths.iter().for_each(|path| self.jump(path.block, block));
-                let checkpoint = first.checkpoint.filter(|_| others.iter().all(|other| other.checkpoint == first.checkpoint));
-                Some(Path { block, facts: first.facts.shared_with(others.iter().map(|other| &other.facts)), checkpoint })
+                let checkpoint =
+                    first.checkpoint.filter(|_| others.iter().all(|other| other.checkpoint == first.checkpoint));
+                Some(Path {
+                    block,
+                    facts: first.facts.shared_with(others.iter().map(|other| &other.facts)),
+                    checkpoint,
+                })
             }
         };
         self.path.as_ref().map(drop).ok_or(Dead)
@@ -76,7 +81,9 @@ impl Builder<'_> {
         let identity = self.graph.identity(inputs[0]);
         if inputs.iter().all(|&input| input == inputs[0]) {
             return inputs[0];
-        } else if inputs.iter().all(|&input| self.graph.identity(input) == identity) && self.ty(identity).is(Type::VALUE) {
+        } else if inputs.iter().all(|&input| self.graph.identity(input) == identity)
+            && self.ty(identity).is(Type::VALUE)
+        {
             return identity;
         }
         let ty = inputs.iter().fold(Type::NONE, |ty, &input| ty.union(self.ty(input)));
@@ -112,7 +119,12 @@ impl Builder<'_> {
         Ok(self.phi(&values))
     }
 
-    pub(super) fn choose(&mut self, condition: Value, then: impl FnOnce(&mut Self) -> Built, otherwise: impl FnOnce(&mut Self) -> Built) -> Built {
+    pub(super) fn choose(
+        &mut self,
+        condition: Value,
+        then: impl FnOnce(&mut Self) -> Built,
+        otherwise: impl FnOnce(&mut Self) -> Built,
+    ) -> Built {
         let (mut arms, other) = (Arms::new(), self.fork(condition, true));
         self.arm(&mut arms, then);
         self.path = other;
@@ -139,7 +151,11 @@ impl Builder<'_> {
     }
 
     /// Tries `quick`, which adds to its argument the paths where it does not apply. Those do `slow`.
-    pub(super) fn with_fallback(&mut self, quick: impl FnOnce(&mut Self, &mut Vec<Path>) -> Built, slow: impl FnOnce(&mut Self) -> Built) -> Built {
+    pub(super) fn with_fallback(
+        &mut self,
+        quick: impl FnOnce(&mut Self, &mut Vec<Path>) -> Built,
+        slow: impl FnOnce(&mut Self) -> Built,
+    ) -> Built {
         let (mut arms, mut misses) = (Arms::new(), Vec::new());
         self.arm(&mut arms, |builder| quick(builder, &mut misses));
         self.arm_from(misses, &mut arms, slow);
@@ -157,7 +173,12 @@ impl Builder<'_> {
     }
 
     /// A loop with one variable and no calls. `body` gives its next value, and leaves by adding to the arms.
-    pub(super) fn repeat(&mut self, initial: Value, ty: Type, body: impl FnOnce(&mut Self, Value, &mut Arms) -> Built) -> Built {
+    pub(super) fn repeat(
+        &mut self,
+        initial: Value,
+        ty: Type,
+        body: impl FnOnce(&mut Self, Value, &mut Arms) -> Built,
+    ) -> Built {
         let (header, mut arms) = (self.start_loop(None), Arms::new());
         let variable = self.place_phi(&[initial], ty);
         if let Ok(next) = body(self, variable, &mut arms) {

@@ -17,7 +17,12 @@ const MIN_FREQUENCY: f32 = 0.1;
 
 impl Builder<'_> {
     /// How often the call runs, if it is worth inlining.
-    pub(super) fn inlining_frequency(&self, code: Gc<Code>, argument_count: usize, site: Option<&CallSite>) -> Option<f32> {
+    pub(super) fn inlining_frequency(
+        &self,
+        code: Gc<Code>,
+        argument_count: usize,
+        site: Option<&CallSite>,
+    ) -> Option<f32> {
         let is_suitable = code.is_linked()
             && code.realm == RealmId::MAIN
             && code.linked().bytecode.resume_points.is_empty()
@@ -31,12 +36,21 @@ impl Builder<'_> {
         let (size, frequency) = (code.linked().code.len(), self.frame().frequency * share);
         let is_worthwhile = match size {
             ..=SMALL_BYTES => self.inlined_bytes + size <= 2 * MAX_INLINED_BYTES,
-            _ => size <= MAX_CALLEE_BYTES && frequency >= MIN_FREQUENCY && self.inlined_bytes + size <= MAX_INLINED_BYTES,
+            _ => {
+                size <= MAX_CALLEE_BYTES && frequency >= MIN_FREQUENCY && self.inlined_bytes + size <= MAX_INLINED_BYTES
+            }
         };
         is_worthwhile.then_some(frequency)
     }
 
-    pub(super) fn inline(&mut self, closure: KnownClosure, this: Value, args: &[Value], new_target: Value, frequency: f32) -> Built {
+    pub(super) fn inline(
+        &mut self,
+        closure: KnownClosure,
+        this: Value,
+        args: &[Value],
+        new_target: Value,
+        frequency: f32,
+    ) -> Built {
         let linked = closure.code.get().linked();
         self.inlined_bytes += linked.code.len();
         let (context, checkpoint) = (self.closure_context(closure.value), self.path().checkpoint);
@@ -44,7 +58,8 @@ impl Builder<'_> {
         let call = InlinedCall { caller_state: self.state_after(None), arguments: args.into(), new_target, receiver };
         self.push_frame(closure.code, Some(call), frequency);
         let fixed = [(Reg::CALLEE, closure.value), (Reg::CONTEXT, context), (Reg::THIS, this)];
-        let parameters = (0..linked.parameter_count).map(|index| Reg(Reg::FIRST_PARAMETER.0 + index)).zip(args.iter().copied());
+        let parameters =
+            (0..linked.parameter_count).map(|index| Reg(Reg::FIRST_PARAMETER.0 + index)).zip(args.iter().copied());
         fixed.into_iter().chain(parameters).for_each(|(reg, value)| self.set(reg, value));
         self.walk();
 

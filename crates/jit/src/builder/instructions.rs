@@ -72,7 +72,9 @@ impl Builder<'_> {
                 let holds = self.comparison(op, self.get(lhs), self.get(rhs))?;
                 if sense { holds } else { self.not(holds) }
             }
-            I::InstanceOf { value, constructor, site, .. } => self.instance_of(self.get(value), self.get(constructor), site)?,
+            I::InstanceOf { value, constructor, site, .. } => {
+                self.instance_of(self.get(value), self.get(constructor), site)?
+            }
 
             I::Jump { .. } => return Err(self.jump_forward(target)),
             I::JumpBack { .. } => return Err(self.jump_back(target)),
@@ -85,13 +87,23 @@ impl Builder<'_> {
             I::JumpIfNullish { src, sense, .. } => return self.jump_if_kind(src, Kinds::NULLISH, sense),
             I::JumpIfHole { src, sense, .. } => return self.jump_if_kind(src, Kinds::HOLE, sense),
             I::JumpIfObject { src, sense, .. } => return self.jump_if_kind(src, Kinds::OBJECT, sense),
-            I::JumpIfTypeOf { src, name, sense, .. } => return self.jump_if_kind(src, super::arithmetic::kinds_named(name), sense),
+            I::JumpIfTypeOf { src, name, sense, .. } => {
+                return self.jump_if_kind(src, super::arithmetic::kinds_named(name), sense);
+            }
             I::JumpIfLess { lhs, rhs, sense, .. } => return self.jump_if_holds(Comparison::Less, lhs, rhs, sense),
-            I::JumpIfLessEqual { lhs, rhs, sense, .. } => return self.jump_if_holds(Comparison::LessEqual, lhs, rhs, sense),
-            I::JumpIfGreater { lhs, rhs, sense, .. } => return self.jump_if_holds(Comparison::Greater, lhs, rhs, sense),
-            I::JumpIfGreaterEqual { lhs, rhs, sense, .. } => return self.jump_if_holds(Comparison::GreaterEqual, lhs, rhs, sense),
+            I::JumpIfLessEqual { lhs, rhs, sense, .. } => {
+                return self.jump_if_holds(Comparison::LessEqual, lhs, rhs, sense);
+            }
+            I::JumpIfGreater { lhs, rhs, sense, .. } => {
+                return self.jump_if_holds(Comparison::Greater, lhs, rhs, sense);
+            }
+            I::JumpIfGreaterEqual { lhs, rhs, sense, .. } => {
+                return self.jump_if_holds(Comparison::GreaterEqual, lhs, rhs, sense);
+            }
             I::JumpIfEqual { lhs, rhs, sense, .. } => return self.jump_if_holds(Comparison::Equal, lhs, rhs, sense),
-            I::JumpIfStrictEqual { lhs, rhs, sense, .. } => return self.jump_if_holds(Comparison::StrictEqual, lhs, rhs, sense),
+            I::JumpIfStrictEqual { lhs, rhs, sense, .. } => {
+                return self.jump_if_holds(Comparison::StrictEqual, lhs, rhs, sense);
+            }
             I::SwitchInt { src, table } => return nothing(self.switch(src, table)),
             I::Return { src } => return Err(self.return_value(self.get(src))),
             I::Throw { src } => return Err(self.throw(routines::throw(), self.get(src))),
@@ -101,7 +113,12 @@ impl Builder<'_> {
                 return nothing(self.throw_if_kind(src, Kinds::HOLE, routines::throw_uninitialized(), name));
             }
             I::CheckCoercible { src } => {
-                return nothing(self.throw_if_kind(src, Kinds::NULLISH, routines::throw_not_destructurable(), self.get(src)));
+                return nothing(self.throw_if_kind(
+                    src,
+                    Kinds::NULLISH,
+                    routines::throw_not_destructurable(),
+                    self.get(src),
+                ));
             }
 
             I::NewContext { parent, layout, .. } => self.new_context(self.get(parent), layout)?,
@@ -112,7 +129,9 @@ impl Builder<'_> {
                 self.store(self.get(context), field, self.get(value));
                 return Ok(None);
             }
-            I::StoreSlot { context, depth, slot, value } => return nothing(self.store_slot(self.get(context), depth, slot, self.get(value))),
+            I::StoreSlot { context, depth, slot, value } => {
+                return nothing(self.store_slot(self.get(context), depth, slot, self.get(value)));
+            }
             I::LoadGlobal { site, for_typeof, .. } => self.load_global(site, for_typeof)?,
             I::StoreGlobal { site, value } => self.store_global(site, self.get(value))?,
             I::NewClosure { context, function, .. } => self.new_closure(self.get(context), function)?,
@@ -120,16 +139,28 @@ impl Builder<'_> {
             I::CreateRest { first, .. } => self.create_rest(first)?,
 
             I::GetNamed { object, site, .. } => self.get_named(self.get(object), site)?,
-            I::SetNamed { object, site, value } => self.put_named(AccessMode::Store, self.get(object), site, self.get(value))?,
-            I::DefineNamed { object, site, value } => self.put_named(AccessMode::Define, self.get(object), site, self.get(value))?,
+            I::SetNamed { object, site, value } => {
+                self.put_named(AccessMode::Store, self.get(object), site, self.get(value))?
+            }
+            I::DefineNamed { object, site, value } => {
+                self.put_named(AccessMode::Define, self.get(object), site, self.get(value))?
+            }
             I::GetKeyed { object, key, site, .. } => self.get_keyed(self.get(object), self.get(key), site)?,
-            I::SetKeyed { object, key, site, value } => self.put_keyed(AccessMode::Store, self.get(object), self.get(key), site, self.get(value))?,
-            I::DefineKeyed { object, key, site, value } => self.put_keyed(AccessMode::Define, self.get(object), self.get(key), site, self.get(value))?,
+            I::SetKeyed { object, key, site, value } => {
+                self.put_keyed(AccessMode::Store, self.get(object), self.get(key), site, self.get(value))?
+            }
+            I::DefineKeyed { object, key, site, value } => {
+                self.put_keyed(AccessMode::Define, self.get(object), self.get(key), site, self.get(value))?
+            }
             I::HasKeyed { object, key, site, .. } => self.has_keyed(self.get(object), self.get(key), site)?,
             I::NewObject { values, literal, .. } => self.object_literal(literal, &self.values(values))?,
-            I::NewArray { values, site, .. } => self.array_literal(&self.linked().array_sites[site as usize], &self.values(values))?,
+            I::NewArray { values, site, .. } => {
+                self.array_literal(&self.linked().array_sites[site as usize], &self.values(values))?
+            }
             I::NewConstantArray { elements, site, .. } => self.constant_array(elements, site)?,
-            I::Append { array, value } => self.call_runtime(routines::append(), &[self.get(array), self.get(value)], Type::VALUE)?,
+            I::Append { array, value } => {
+                self.call_runtime(routines::append(), &[self.get(array), self.get(value)], Type::VALUE)?
+            }
             I::NewRegExp { regexp, .. } => {
                 let inputs = [self.constant(self.code()), self.int(regexp)];
                 self.call_runtime(routines::new_regexp(), &inputs, super::nodes::PLAIN_OBJECT)?
@@ -139,25 +170,40 @@ impl Builder<'_> {
                 let this = self.undefined();
                 self.call_site(self.get(callee), this, &self.values(args), site)?
             }
-            I::CallMethod { callee, receiver, args, site, .. } => self.call_site(self.get(callee), self.get(receiver), &self.values(args), site)?,
+            I::CallMethod { callee, receiver, args, site, .. } => {
+                self.call_site(self.get(callee), self.get(receiver), &self.values(args), site)?
+            }
             I::CallApply { apply, function, receiver, arguments, site, .. } => {
                 self.call_apply(self.get(apply), self.get(function), self.get(receiver), self.get(arguments), site)?
             }
-            I::Construct { callee, new_target, args, site, .. } => self.construct(self.get(callee), self.get(new_target), &self.values(args), site)?,
+            I::Construct { callee, new_target, args, site, .. } => {
+                self.construct(self.get(callee), self.get(new_target), &self.values(args), site)?
+            }
             I::CallIntrinsic { args, intrinsic, .. } => self.intrinsic(intrinsic, &self.values(args))?,
 
             I::ForInOpen { object, .. } => {
                 self.speculates(self.seen() != Seen::NOTHING)?;
                 self.call_runtime(routines::for_in_keys(), &[self.get(object)], Type::INTERNAL)?
             }
-            I::ForInNext { dst, object, keys, index } => self.for_in_next(dst, self.get(object), self.get(keys), index)?,
-            I::IteratorCursor { source, .. } => self.iterator_cursor(self.get(source))?,
-            I::IteratorOpen { source, cursor, .. } => self.unless_indexed(routines::iterator_open(), self.get(source), self.get(cursor), self.get(source))?,
-            I::IteratorMethod { iterator, cursor, .. } => {
-                self.unless_indexed(routines::iterator_method(), self.get(iterator), self.get(cursor), self.get(cursor))?
+            I::ForInNext { dst, object, keys, index } => {
+                self.for_in_next(dst, self.get(object), self.get(keys), index)?
             }
-            I::IteratorNext { dst, iterator, cursor, site } => self.iterator_next(dst, self.get(iterator), cursor, site)?,
-            I::IteratorClose { iterator, cursor, throwing } => self.iterator_close(self.get(iterator), self.get(cursor), throwing)?,
+            I::IteratorCursor { source, .. } => self.iterator_cursor(self.get(source))?,
+            I::IteratorOpen { source, cursor, .. } => {
+                self.unless_indexed(routines::iterator_open(), self.get(source), self.get(cursor), self.get(source))?
+            }
+            I::IteratorMethod { iterator, cursor, .. } => self.unless_indexed(
+                routines::iterator_method(),
+                self.get(iterator),
+                self.get(cursor),
+                self.get(cursor),
+            )?,
+            I::IteratorNext { dst, iterator, cursor, site } => {
+                self.iterator_next(dst, self.get(iterator), cursor, site)?
+            }
+            I::IteratorClose { iterator, cursor, throwing } => {
+                self.iterator_close(self.get(iterator), self.get(cursor), throwing)?
+            }
             I::Suspend { generator, point } => {
                 self.suspend(self.get(generator), point);
                 return Ok(None);
@@ -182,7 +228,13 @@ impl Builder<'_> {
     }
 
     /// Exits rather than throws, until the interpreter has thrown here.
-    fn throw_if_kind(&mut self, src: Reg, kinds: Kinds, routine: kickdown_ir::RuntimeFunction, input: Value) -> Built<()> {
+    fn throw_if_kind(
+        &mut self,
+        src: Reg,
+        kinds: Kinds,
+        routine: kickdown_ir::RuntimeFunction,
+        input: Value,
+    ) -> Built<()> {
         let is_bad = self.is_kind(self.get(src), kinds);
         if !self.seen().has(Seen::UNUSUAL) && !self.is_generic() {
             return self.check(is_bad, false, ExitReason::Hole);

@@ -43,7 +43,9 @@ impl Builder<'_> {
         let position = if speculates {
             self.check_that(has_listed_shape, true, ExitReason::WrongShape, position, KEY_INDEX)?
         } else {
-            let search = |builder: &mut Self| builder.call_runtime(routines::for_in_next(), &[object, keys, position], KEY_INDEX);
+            let search = |builder: &mut Self| {
+                builder.call_runtime(routines::for_in_next(), &[object, keys, position], KEY_INDEX)
+            };
             self.choose(has_listed_shape, |_| Ok(position), search)?
         };
         let count = self.load(keys, key_list_field(KeyListLayout::COUNT, Memory::TaggedInt32), KEY_INDEX);
@@ -54,18 +56,36 @@ impl Builder<'_> {
 
         let position = self.refine(position, KEY_INDEX);
         let (pair, next) = (self.with_int(NumberOp::Shl, position, 1), self.offset(position, 1));
-        let key = self.load_element(keys, keys, pair, key_list_field(KeyListLayout::FIRST_PAIR, Memory::Tagged), Type::STRING);
+        let key = self.load_element(
+            keys,
+            keys,
+            pair,
+            key_list_field(KeyListLayout::FIRST_PAIR, Memory::Tagged),
+            Type::STRING,
+        );
         self.enumerated_keys.insert(key, (keys, pair));
         self.set(index, next);
         Ok(key)
     }
 
     /// `receiver[key]` for the key of a `for…in`, straight from the slot that its list gives.
-    pub(super) fn load_enumerated(&mut self, receiver: Value, keys: Value, pair: Value, misses: &mut Vec<Path>) -> Built {
+    pub(super) fn load_enumerated(
+        &mut self,
+        receiver: Value,
+        keys: Value,
+        pair: Value,
+        misses: &mut Vec<Path>,
+    ) -> Built {
         let cell = self.require_kind(receiver, Kinds::CELL, Some(misses))?;
         let has_listed_shape = self.has_listed_shape(cell, keys);
         self.require(has_listed_shape, misses)?;
-        let slot = self.load_element(keys, keys, pair, key_list_field(KeyListLayout::FIRST_PAIR + 1, Memory::TaggedInt32), Type::INT32);
+        let slot = self.load_element(
+            keys,
+            keys,
+            pair,
+            key_list_field(KeyListLayout::FIRST_PAIR + 1, Memory::TaggedInt32),
+            Type::INT32,
+        );
         let is_data = self.compare_int(Relation::GreaterEqual, slot, 0);
         self.require(is_data, misses)?;
 
@@ -87,7 +107,10 @@ impl Builder<'_> {
             let has_listed_shape = builder.has_listed_shape(cell, keys);
             builder.require(has_listed_shape, misses).map(|()| builder.constant(true))
         };
-        self.with_fallback(listed, |builder| builder.call_runtime(routines::has_own_property(), &[receiver, key], Type::BOOLEAN)).map(Some)
+        self.with_fallback(listed, |builder| {
+            builder.call_runtime(routines::has_own_property(), &[receiver, key], Type::BOOLEAN)
+        })
+        .map(Some)
     }
 
     pub(super) fn iterator_cursor(&mut self, source: Value) -> Built {
@@ -97,13 +120,27 @@ impl Builder<'_> {
             self.check_shapes(source, &[shape])?;
             return Ok(self.int(0));
         }
-        let cursor = self.call_runtime(routines::iterator_cursor(), &[source], Type::integers(0.0, 0.0).union(Type::of(Kinds::UNDEFINED)))?;
+        let cursor = self.call_runtime(
+            routines::iterator_cursor(),
+            &[source],
+            Type::integers(0.0, 0.0).union(Type::of(Kinds::UNDEFINED)),
+        )?;
         if speculates && !seen.has(Seen::UNUSUAL) { self.check_int32(cursor).map(|_| self.int(0)) } else { Ok(cursor) }
     }
 
     /// `result` if the cursor is an index, and otherwise what the routine gives.
-    pub(super) fn unless_indexed(&mut self, routine: RuntimeFunction, first: Value, cursor: Value, result: Value) -> Built {
-        if self.is(cursor, Kinds::NUMBER) { Ok(result) } else { self.call_runtime(routine, &[first, cursor], Type::VALUE) }
+    pub(super) fn unless_indexed(
+        &mut self,
+        routine: RuntimeFunction,
+        first: Value,
+        cursor: Value,
+        result: Value,
+    ) -> Built {
+        if self.is(cursor, Kinds::NUMBER) {
+            Ok(result)
+        } else {
+            self.call_runtime(routine, &[first, cursor], Type::VALUE)
+        }
     }
 
     pub(super) fn iterator_next(&mut self, dst: Reg, iterator: Value, cursor: Reg, site: u32) -> Built {
@@ -111,8 +148,10 @@ impl Builder<'_> {
         let (profile, current) = (site.profile.get(), self.get(cursor));
         let (ranges, has_other_kinds) = self.kind_ranges(profile, false);
         let may_inherit = profile.has(Profile::HOLE) && !self.rt.is_intact(Protector::NoInheritedElements);
-        if !self.speculates(profile != Profile::EMPTY)? || profile.has(Profile::OTHER) || has_other_kinds || may_inherit {
-            let (site, next) = (self.address(site), self.call_runtime(routines::advance_cursor(), &[current], Type::VALUE)?);
+        if !self.speculates(profile != Profile::EMPTY)? || profile.has(Profile::OTHER) || has_other_kinds || may_inherit
+        {
+            let (site, next) =
+                (self.address(site), self.call_runtime(routines::advance_cursor(), &[current], Type::VALUE)?);
             self.set(cursor, next);
             return self.call_runtime(routines::iterator_value(), &[site, iterator, current], VALUE_OR_HOLE);
         }
@@ -120,7 +159,9 @@ impl Builder<'_> {
         let value = self.for_each_range(iterator, &ranges, false, None, |builder, object, range, _| {
             let count = builder.element_count(object, range)?;
             let index = builder.require_below(index, count, Some(&mut done))?;
-            let load = |builder: &mut Self, holes: &mut Vec<Path>| builder.load_in_bounds(object, range, index, profile.has(Profile::HOLE).then_some(holes));
+            let load = |builder: &mut Self, holes: &mut Vec<Path>| {
+                builder.load_in_bounds(object, range, index, profile.has(Profile::HOLE).then_some(holes))
+            };
             builder.with_fallback(load, |builder| builder.load_past_end(index, None))
         });
         done.into_iter().for_each(|path| self.finish_iteration(Some(path), dst));
@@ -131,7 +172,11 @@ impl Builder<'_> {
 
     pub(super) fn iterator_close(&mut self, iterator: Value, cursor: Value, throwing: bool) -> Built {
         let (is_index, nothing, throwing) = (self.is_kind(cursor, Kinds::NUMBER), self.undefined(), self.int(throwing));
-        let close = |builder: &mut Self| builder.call_runtime(routines::iterator_close(), &[iterator, cursor, throwing], Type::VALUE).map(|_| nothing);
+        let close = |builder: &mut Self| {
+            builder
+                .call_runtime(routines::iterator_close(), &[iterator, cursor, throwing], Type::VALUE)
+                .map(|_| nothing)
+        };
         self.choose(is_index, |_| Ok(nothing), close)
     }
 

@@ -36,7 +36,10 @@ use std::sync::Arc;
 pub enum Entry {
     Call(Gc<Closure>),
     /// At the header of the loop with this back edge, from the interpreter's registers.
-    Loop { back_edge: u32, closure: Option<Gc<Closure>> },
+    Loop {
+        back_edge: u32,
+        closure: Option<Gc<Closure>>,
+    },
 }
 
 /// The compiled function, or a call inlined into it.
@@ -207,7 +210,8 @@ impl Builder<'_> {
                 let registers = self.parameter(Parameter::Callee);
                 self.graph[registers].ty = Type::INTERNAL;
                 for reg in analysis.liveness.before(header).iter() {
-                    let field = crate::layout::field(reg.index() * 8, AliasClass::IMMUTABLE, kickdown_ir::Memory::Tagged);
+                    let field =
+                        crate::layout::field(reg.index() * 8, AliasClass::IMMUTABLE, kickdown_ir::Memory::Tagged);
                     let value = self.load(registers, field, Type::ANY);
                     self.set(reg, value);
                 }

@@ -3,8 +3,8 @@
 use super::{Builder, Built, Dead};
 use crate::deoptimize::UNMADE_ARGUMENTS;
 use kickdown_ir::{
-    ExitReason, Field, Kinds, Node, NumberOp, NumberUnary, Op, Parameter, Relation, Rep, Type, Value, effects, infer_type,
-    simplify,
+    ExitReason, Field, Kinds, Node, NumberOp, NumberUnary, Op, Parameter, Relation, Rep, Type, Value, effects,
+    infer_type, simplify,
 };
 use kickdown_runtime::{Kind, Value as JsValue};
 
@@ -67,7 +67,9 @@ impl Builder<'_> {
     pub(super) fn as_constant(&self, value: Value) -> Option<JsValue> {
         match self.graph[self.graph.identity(value)] {
             // SAFETY: any other tagged constant was made from a value, which the dependencies keep alive.
-            Node { op: Op::Constant(bits), rep: Rep::Tagged, .. } if bits != UNMADE_ARGUMENTS => Some(unsafe { JsValue::from_bits(bits) }),
+            Node { op: Op::Constant(bits), rep: Rep::Tagged, .. } if bits != UNMADE_ARGUMENTS => {
+                Some(unsafe { JsValue::from_bits(bits) })
+            }
             _ => None,
         }
     }
@@ -224,7 +226,14 @@ impl Builder<'_> {
     }
 
     /// `value`, which has the type `ty` if the condition is as expected.
-    pub(super) fn check_that(&mut self, condition: Value, expected: bool, reason: ExitReason, value: Value, ty: Type) -> Built {
+    pub(super) fn check_that(
+        &mut self,
+        condition: Value,
+        expected: bool,
+        reason: ExitReason,
+        value: Value,
+        ty: Type,
+    ) -> Built {
         match self.as_constant(condition).and_then(JsValue::as_bool) {
             Some(actual) if actual != expected => Err(self.exit(reason)),
             _ => Ok(self.emit_typed(Op::Check { expected, reason }, &[condition, value], ty)),

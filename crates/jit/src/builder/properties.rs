@@ -7,8 +7,8 @@ use super::{Builder, Built, Path};
 use crate::{layout, routines};
 use kickdown_ir::{ExitReason, Field, Kinds, Memory, Op, Relation, Type, Value};
 use kickdown_runtime::{
-    Access, AccessMode, AccessorPair, Action, Assumption, Builtin, CallTarget, Key, NamedSite, Obj, Property, Representation,
-    ShapeId, Slot, Value as JsValue, names,
+    Access, AccessMode, AccessorPair, Action, Assumption, Builtin, CallTarget, Key, NamedSite, Obj, Property,
+    Representation, ShapeId, Slot, Value as JsValue, names,
 };
 
 /// Shapes for which an access is the same code.
@@ -76,7 +76,10 @@ impl Builder<'_> {
 
     /// The cell that holds a slot of an object.
     fn slot_base(&mut self, object: Value, slot: Slot) -> Value {
-        let unique = self.as_constant(object).and_then(JsValue::as_object).filter(|known| self.rt.shapes[known.shape()].is_unique());
+        let unique = self
+            .as_constant(object)
+            .and_then(JsValue::as_object)
+            .filter(|known| self.rt.shapes[known.shape()].is_unique());
         match unique {
             _ if slot.is_inline() => object,
             Some(known) if slot.needed_capacity() <= known.slots().capacity() => {
@@ -129,11 +132,13 @@ impl Builder<'_> {
             };
         }
         let (_, property) = access.field.expect("an accessor is a field");
-        let (holder, (field, _)) = (holder.map_or(receiver, |holder| self.constant(holder)), self.property_field(property));
+        let (holder, (field, _)) =
+            (holder.map_or(receiver, |holder| self.constant(holder)), self.property_field(property));
         let base = self.slot_base(holder, property.slot);
         let pair = self.load(base, field, Type::INTERNAL);
         let offset = if value.is_some() { AccessorPair::SETTER_OFFSET } else { AccessorPair::GETTER_OFFSET };
-        let function = self.load(pair, layout::field(offset, kickdown_ir::AliasClass::IMMUTABLE, Memory::Tagged), Type::VALUE);
+        let function =
+            self.load(pair, layout::field(offset, kickdown_ir::AliasClass::IMMUTABLE, Memory::Tagged), Type::VALUE);
         let function = self.check_kind(function, Kinds::CALLABLE)?;
         self.call(function, receiver, value.as_slice(), None)
     }
@@ -151,7 +156,9 @@ impl Builder<'_> {
                 return Ok(self.emit(Op::CheckBounds, &[length, limit]));
             }
             Action::Accessor(holder, _) => return self.call_accessor(receiver, holder, access, None),
-            Action::Slow | Action::StoreOwn(..) | Action::StoreUnique(..) | Action::Add(..) => unreachable!("not a load"),
+            Action::Slow | Action::StoreOwn(..) | Action::StoreUnique(..) | Action::Add(..) => {
+                unreachable!("not a load")
+            }
         };
         if let Some(value) = self.constant_field(self.as_constant(holder).and_then(JsValue::as_object), access) {
             return Ok(self.constant(value));
@@ -174,7 +181,9 @@ impl Builder<'_> {
             let needed = property.slot.needed_capacity() as u32;
             let has_room = self.compare_int(Relation::GreaterEqual, capacity, needed);
             let index = self.int(needed - Slot::out_of_line(0).needed_capacity() as u32);
-            self.unless(has_room, |builder| builder.call_runtime(routines::grow_slots(), &[receiver, index], Type::NONE))?;
+            self.unless(has_room, |builder| {
+                builder.call_runtime(routines::grow_slots(), &[receiver, index], Type::NONE)
+            })?;
         }
         let (base, (field, _)) = (self.slot_base(receiver, property.slot), self.property_field(property));
         self.store(base, field, checked);
@@ -193,7 +202,9 @@ impl Builder<'_> {
         }
         Ok(match (self.known_shapes(receiver), self.as_constant(receiver).and_then(JsValue::as_object)) {
             (Some((_, known)), _) => (known, true),
-            (_, Some(object)) if seen.len() > 1 && !self.has_failed(ExitReason::WrongShape) => ([object.shape()][..].into(), false),
+            (_, Some(object)) if seen.len() > 1 && !self.has_failed(ExitReason::WrongShape) => {
+                ([object.shape()][..].into(), false)
+            }
             _ if site.is_some_and(NamedSite::is_megamorphic) => Default::default(),
             _ => (seen, false),
         })
@@ -212,7 +223,8 @@ impl Builder<'_> {
         let (mut variants, mut needs_generic) = (Vec::<Variant>::new(), shapes.is_empty());
         for &shape in &shapes {
             let access = self.rt.describe_access(mode, shape, key);
-            let is_immediate = [ShapeId::NONE, ShapeId::BOOLEAN].contains(&shape) || shape == ShapeId::NUMBER && shapes.len() > 1;
+            let is_immediate =
+                [ShapeId::NONE, ShapeId::BOOLEAN].contains(&shape) || shape == ShapeId::NUMBER && shapes.len() > 1;
             if access.action == Action::Slow || is_immediate {
                 needs_generic = true;
                 continue;
@@ -228,8 +240,13 @@ impl Builder<'_> {
         };
         match variants.as_slice() {
             [] => generic(self),
-            [only] if only.shapes[..] == [ShapeId::NUMBER] => self.check_kind(receiver, Kinds::NUMBER).and_then(|number| build(self, only, number)),
-            _ if needs_generic => self.with_fallback(|builder, misses| builder.dispatch(receiver, &variants, Some(misses), false, build), generic),
+            [only] if only.shapes[..] == [ShapeId::NUMBER] => {
+                self.check_kind(receiver, Kinds::NUMBER).and_then(|number| build(self, only, number))
+            }
+            _ if needs_generic => self.with_fallback(
+                |builder, misses| builder.dispatch(receiver, &variants, Some(misses), false, build),
+                generic,
+            ),
             _ => self.dispatch(receiver, &variants, None, is_known, build),
         }
     }
@@ -250,7 +267,8 @@ impl Builder<'_> {
         let cell = self.require_kind(receiver, Kinds::CELL, misses.as_deref_mut())?;
         let mut arms = Arms::new();
         for (index, variant) in variants.iter().enumerate() {
-            let (is_last, (set, ty)) = (index == variants.len() - 1 && misses.is_none(), self.shape_set(&variant.shapes));
+            let (is_last, (set, ty)) =
+                (index == variants.len() - 1 && misses.is_none(), self.shape_set(&variant.shapes));
             let has_shape = (!is_last).then(|| self.emit(Op::HasShape(set), &[cell]));
             let others = has_shape.and_then(|has_shape| self.fork(has_shape, true));
             self.arm(&mut arms, |builder| {
@@ -299,7 +317,8 @@ impl Builder<'_> {
     /// `key in receiver`, for a site that has seen one key.
     pub(super) fn has_named(&mut self, receiver: Value, site: &NamedSite) -> Built<Option<Value>> {
         let (shapes, is_known) = self.receiver_shapes(receiver, Some(site))?;
-        let mut variants = [Action::Absent, Action::Slow].map(|action| Variant { shapes: ShapeList::new(), access: Access::new(action) });
+        let mut variants = [Action::Absent, Action::Slow]
+            .map(|action| Variant { shapes: ShapeList::new(), access: Access::new(action) });
         for &shape in &shapes {
             let access = self.rt.describe_access(AccessMode::Load, shape, site.key);
             if access.action == Action::Slow || shape.is_primitive() {
@@ -309,7 +328,8 @@ impl Builder<'_> {
             variants[usize::from(access.action != Action::Absent)].shapes.push(shape);
         }
         let variants: Vec<_> = variants.into_iter().filter(|variant| !variant.shapes.is_empty()).collect();
-        let answer = |builder: &mut Self, variant: &Variant, _| Ok(builder.constant(variant.access.action != Action::Absent));
+        let answer =
+            |builder: &mut Self, variant: &Variant, _| Ok(builder.constant(variant.access.action != Action::Absent));
         (!variants.is_empty()).then(|| self.dispatch(receiver, &variants, None, is_known, answer)).transpose()
     }
 
@@ -319,10 +339,14 @@ impl Builder<'_> {
         if let (CallTarget::Function(expected), None, true) = (target, self.as_constant(constructor), speculates) {
             constructor = self.check_value(constructor, expected, ExitReason::WrongCallee)?;
         }
-        let is_ordinary = |function: &Obj| matches!(function.kind(), kickdown_runtime::Kind::Closure | kickdown_runtime::Kind::Native);
-        if let Some(function) = self.as_constant(constructor).and_then(JsValue::as_object).filter(is_ordinary).filter(|_| speculates)
+        let is_ordinary = |function: &Obj| {
+            matches!(function.kind(), kickdown_runtime::Kind::Closure | kickdown_runtime::Kind::Native)
+        };
+        if let Some(function) =
+            self.as_constant(constructor).and_then(JsValue::as_object).filter(is_ordinary).filter(|_| speculates)
             && let Some(prototype) = self.constant_property(function, names::PROTOTYPE)?.and_then(JsValue::as_object)
-            && self.constant_property(function, names::SYMBOL_HAS_INSTANCE)? == Some(self.rt.builtin(Builtin::FunctionHasInstance).into())
+            && self.constant_property(function, names::SYMBOL_HAS_INSTANCE)?
+                == Some(self.rt.builtin(Builtin::FunctionHasInstance).into())
         {
             return self.inherits_from(value, prototype);
         }

@@ -61,7 +61,9 @@ impl Builder<'_> {
         let (holder, access) = self.rt.describe_global(AccessMode::Load, site.key);
         // A binding that has its value never holds the hole again.
         let is_initialized = self.rt.named_value(holder, site.key) != Some(JsValue::HOLE);
-        if matches!(access.action, Action::LoadFrom(..)) && is_initialized || access.action == Action::Absent && for_typeof {
+        if matches!(access.action, Action::LoadFrom(..)) && is_initialized
+            || access.action == Action::Absent && for_typeof
+        {
             let holder = self.constant(holder);
             self.rely_on(&access, site.key);
             return self.load_described(holder, &access);
@@ -108,13 +110,19 @@ impl Builder<'_> {
             return Ok(self.constant(global));
         }
         let is_object = self.is_kind(this, Kinds::OBJECT);
-        self.choose(is_object, |b| Ok(b.refine(this, Type::OBJECT)), |b| b.call_runtime(routines::coerce_this(), &[this], Type::OBJECT))
+        self.choose(
+            is_object,
+            |b| Ok(b.refine(this, Type::OBJECT)),
+            |b| b.call_runtime(routines::coerce_this(), &[this], Type::OBJECT),
+        )
     }
 
     pub(super) fn create_arguments(&mut self, mapped: bool) -> Built {
         let callee = if mapped { self.get(kickdown_bytecode::Reg::CALLEE) } else { self.undefined() };
         let (linked, analysis) = (self.linked(), self.frame().analysis.clone());
-        let is_builtin_apply = |&pc: &u32| !Seen(linked.code[pc as usize + 1].get()).has(Seen::UNUSUAL) && !self.history().has_given_up(pc);
+        let is_builtin_apply = |&pc: &u32| {
+            !Seen(linked.code[pc as usize + 1].get()).has(Seen::UNUSUAL) && !self.history().has_given_up(pc)
+        };
         if !linked.bytecode.only_reads_arguments || !analysis.applies.iter().all(is_builtin_apply) {
             return self.make_arguments(callee);
         }
@@ -153,7 +161,13 @@ impl Builder<'_> {
         let Some(arguments) = self.frame().call.as_ref().map(|call| call.arguments.clone()) else {
             let (address, nobody) = (self.parameter(Parameter::Arguments), self.undefined());
             let pinned = self.refine(address, Type::INTERNAL);
-            return self.load_element(nobody, pinned, index, layout::field(0, AliasClass::IMMUTABLE, Memory::Tagged), Type::VALUE);
+            return self.load_element(
+                nobody,
+                pinned,
+                index,
+                layout::field(0, AliasClass::IMMUTABLE, Memory::Tagged),
+                Type::VALUE,
+            );
         };
         let last = arguments.last().copied().unwrap_or_else(|| self.undefined());
         arguments.iter().enumerate().rev().skip(1).fold(last, |otherwise, (position, &argument)| {
@@ -163,7 +177,9 @@ impl Builder<'_> {
     }
 
     pub(super) fn create_rest(&mut self, first: u16) -> Built {
-        if let Some(rest) = self.frame().call.as_ref().map(|call| call.arguments.get(first.into()..).unwrap_or_default().to_vec()) {
+        if let Some(rest) =
+            self.frame().call.as_ref().map(|call| call.arguments.get(first.into()..).unwrap_or_default().to_vec())
+        {
             return self.allocate_array_of(kickdown_runtime::ElementsKind::PackedAny, &rest, 0);
         }
         let inputs = [&[self.int(first)], &self.frame_arguments()[..]].concat();

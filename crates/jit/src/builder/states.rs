@@ -5,8 +5,8 @@ use crate::deoptimize::{UNMADE_ARGUMENTS, extra};
 use crate::routines;
 use kickdown_bytecode::{Flow, Handler, Reg};
 use kickdown_ir::{
-    CallEffects, Failure, FrameState, Kinds, Node, OnThrow, Op, Parameter, Resume, RuntimeFunction, StateId, Type, Value,
-    infer_type, simplify,
+    CallEffects, Failure, FrameState, Kinds, Node, OnThrow, Op, Parameter, Resume, RuntimeFunction, StateId, Type,
+    Value, infer_type, simplify,
 };
 
 impl Builder<'_> {
@@ -20,7 +20,9 @@ impl Builder<'_> {
         let mut values: Vec<_> = live.map(|reg| (reg.0, frame.registers[reg.index()])).collect();
         // An inlined constructor's frame returns this in place of a result that is no object.
         let constructed = frame.call.as_ref().and_then(|call| call.receiver);
-        values.extend(constructed.filter(|_| values.iter().all(|&(reg, _)| reg != Reg::THIS.0)).map(|this| (Reg::THIS.0, this)));
+        values.extend(
+            constructed.filter(|_| values.iter().all(|&(reg, _)| reg != Reg::THIS.0)).map(|this| (Reg::THIS.0, this)),
+        );
         values.extend(receiver.map(|receiver| (extra::RECEIVER, receiver)));
 
         let parent = frame.call.as_ref().map(|call| call.caller_state);
@@ -52,7 +54,11 @@ impl Builder<'_> {
         let (analysis, pc, instruction) = (self.frame().analysis.clone(), self.frame().pc, self.frame().instruction);
         let next = (instruction.opcode().flow() == Flow::Next).then(|| self.next_pc());
         let successors = next.into_iter().chain(instruction.jump_target(pc)).map(|pc| (pc, instruction.destination()));
-        let handler = self.linked().bytecode.handler_at(pc as u32).map(|handler| (handler.target as usize, Some(handler.exception)));
+        let handler = self
+            .linked()
+            .bytecode
+            .handler_at(pc as u32)
+            .map(|handler| (handler.target as usize, Some(handler.exception)));
         let mut live: Vec<_> = successors
             .chain(handler)
             .flat_map(|(pc, written)| analysis.liveness.before(pc).iter().filter(move |&reg| Some(reg) != written))
@@ -67,7 +73,9 @@ impl Builder<'_> {
 
     /// The handler that an exception goes to from here, and the depth of its frame.
     fn catcher<'b>(&self) -> Option<(usize, &'b Handler)> {
-        let handler = |(depth, frame): (usize, &super::Frame)| Some((depth, frame.code.get().linked().bytecode.handler_at(frame.pc as u32)?));
+        let handler = |(depth, frame): (usize, &super::Frame)| {
+            Some((depth, frame.code.get().linked().bytecode.handler_at(frame.pc as u32)?))
+        };
         self.stack.iter().enumerate().rev().find_map(handler)
     }
 
@@ -81,7 +89,11 @@ impl Builder<'_> {
         let catcher = self.catcher();
         node.on_throw = match catcher {
             None => OnThrow::Unwind,
-            Some((depth, handler)) if self.stack[depth].code.linked().used_handlers.borrow().contains(&handler.target) => OnThrow::Branch,
+            Some((depth, handler))
+                if self.stack[depth].code.linked().used_handlers.borrow().contains(&handler.target) =>
+            {
+                OnThrow::Branch
+            }
             Some(_) => OnThrow::Exit,
         };
         node.state = Some(self.state_after(receiver));
@@ -118,7 +130,11 @@ impl Builder<'_> {
     /// Calls a routine. One that can throw completes the current instruction.
     pub(super) fn call_runtime(&mut self, routine: RuntimeFunction, inputs: &[Value], ty: Type) -> Built {
         let op = Op::CallRuntime(self.graph.function(&routine));
-        if routine.failure == Failure::Throws { self.emit_call(op, inputs, ty, None) } else { Ok(self.emit_typed(op, inputs, ty)) }
+        if routine.failure == Failure::Throws {
+            self.emit_call(op, inputs, ty, None)
+        } else {
+            Ok(self.emit_typed(op, inputs, ty))
+        }
     }
 
     /// Calls a routine that always throws.

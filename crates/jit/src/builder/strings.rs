@@ -20,12 +20,16 @@ impl Builder<'_> {
     pub(super) fn code_unit(&mut self, string: Value, index: Value, outside: Misses) -> Built {
         let length = self.string_length(string);
         let index = self.require_below(index, length, outside)?;
-        let (data, null) = (self.load(string, layout::STRING_DATA, Type::INTERNAL), self.address(std::ptr::null::<u8>()));
+        let (data, null) =
+            (self.load(string, layout::STRING_DATA, Type::INTERNAL), self.address(std::ptr::null::<u8>()));
         let is_rope = self.emit(Op::SameBits, &[data, null]);
         let is_flat = self.not(is_rope);
         self.unless(is_flat, |builder| builder.call_runtime(routines::flatten(), &[string], Type::NONE))?;
 
-        let (data, flags) = (self.load(string, layout::STRING_DATA, Type::INTERNAL), self.load(string, layout::STRING_FLAGS, Type::ANY));
+        let (data, flags) = (
+            self.load(string, layout::STRING_DATA, Type::INTERNAL),
+            self.load(string, layout::STRING_FLAGS, Type::ANY),
+        );
         let width = self.with_int(NumberOp::BitAnd, flags, JsString::WIDE);
         let is_narrow = self.compare_int(Relation::Equal, width, 0);
         let load = |memory| {
@@ -41,8 +45,15 @@ impl Builder<'_> {
     pub(super) fn string_from_unit(&mut self, unit: Value) -> Built {
         let is_narrow = self.compare_int(Relation::LessEqual, unit, u8::MAX);
         let from_table = |builder: &mut Self| {
-            let (table, index) = (builder.address(JsString::single_unit_table()), builder.refine(unit, Type::integers(0.0, 255.0)));
-            Ok(builder.load_element(table, table, index, layout::field(0, AliasClass::IMMUTABLE, Memory::Tagged), Type::STRING))
+            let (table, index) =
+                (builder.address(JsString::single_unit_table()), builder.refine(unit, Type::integers(0.0, 255.0)));
+            Ok(builder.load_element(
+                table,
+                table,
+                index,
+                layout::field(0, AliasClass::IMMUTABLE, Memory::Tagged),
+                Type::STRING,
+            ))
         };
         self.choose(is_narrow, from_table, |builder| {
             builder.mark_cold_if_alone();
@@ -51,7 +62,13 @@ impl Builder<'_> {
     }
 
     /// `receiver[index]`, for a site that has seen strings.
-    pub(super) fn load_character(&mut self, receiver: Value, index: Value, profile: Profile, mut misses: Misses) -> Built {
+    pub(super) fn load_character(
+        &mut self,
+        receiver: Value,
+        index: Value,
+        profile: Profile,
+        mut misses: Misses,
+    ) -> Built {
         let string = self.require_kind(receiver, Kinds::STRING, misses.as_deref_mut())?;
         let load = |builder: &mut Self, outside: &mut Vec<Path>| {
             let unit = builder.code_unit(string, index, profile.has(Profile::OUT_OF_BOUNDS).then_some(outside))?;

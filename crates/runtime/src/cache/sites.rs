@@ -187,7 +187,8 @@ impl Default for CallSite {
         CallSite {
             target: Cell::new(Value::HOLE),
             count: Cell::new(0),
-            receivers: Cell::default(), arguments: Cell::new(Seen::NOTHING),
+            receivers: Cell::default(),
+            arguments: Cell::new(Seen::NOTHING),
             array_site: Cell::new(0),
         }
     }
