@@ -15,12 +15,15 @@ const CLASSES: [&str; 12] =
 const ASSERTIONS: [&str; 4] = ["^", "$", r"\b", r"\B"];
 const QUANTIFIERS: [&str; 11] = ["*", "*", "+", "+", "?", "?", "{2}", "{0,2}", "{1,3}", "{2,}", "{0}"];
 
+#[derive(Default)]
 struct Generator {
     rng: Rng,
     alphabet: &'static [&'static str],
     pattern: String,
     groups: usize,
     closed_groups: Vec<usize>,
+    loops: usize,
+    has_nested_loops: bool,
 }
 
 impl Generator {
@@ -46,6 +49,7 @@ impl Generator {
     }
 
     fn term(&mut self, depth: u32) {
+        let earlier_loops = self.loops;
         match self.rng.u32(0..if depth == 0 { 14 } else { 21 }) {
             0 => return self.pick(&ASSERTIONS),
             1 if let Some(group) = self.rng.choice(&self.closed_groups) => self.pattern += &format!(r"(?:\{group})"),
@@ -61,6 +65,8 @@ impl Generator {
             }
         }
         if self.rng.u32(0..3) == 0 {
+            self.has_nested_loops |= self.loops > earlier_loops;
+            self.loops += 1;
             self.pick(&QUANTIFIERS);
             self.pick(&["", "", "?"]);
         }
@@ -73,8 +79,7 @@ fn check(seed: u64, executors: &mut Executors) -> usize {
     let alphabet = rng.choice(ALPHABETS).unwrap();
     let flags = rng.choice(["", "", "i", "m", "s", "u", "u", "iu", "y"]).unwrap();
     let (depth, max_length) = rng.choice([(0, 100), (1, 12), (2, 7)]).unwrap();
-    let mut generator =
-        Generator { rng: rng.fork(), alphabet, pattern: String::new(), groups: 0, closed_groups: vec![] };
+    let mut generator = Generator { rng: rng.fork(), alphabet, ..Generator::default() };
     generator.disjunction(depth);
     let pattern = generator.pattern;
     let regex = compile(&pattern, flags).unwrap();
@@ -94,16 +99,21 @@ fn check(seed: u64, executors: &mut Executors) -> usize {
         );
         let text = utf16(&pieces.concat());
         let start = utf16(&pieces[..rng.usize(0..=pieces.len().min(2))].concat()).len();
+        let description =
+            format!("seed {seed}: /{}/{flags} on {:?} from {start}", pattern.replace('\n', r"\n"), pieces.concat());
+        let actual = executors.exec(&regex, &text, start, &description);
+        matches += usize::from(actual.is_some());
+        // regress can run for ever on nested loops. The executors still check each other there.
+        if generator.has_nested_loops {
+            continue;
+        }
         let found = match unicode {
             true => oracle.find_from_utf16(&text, start).next(),
             false => oracle.find_from_ucs2(&text, start).next(),
         };
         let expected =
             found.filter(|found| flags != "y" || found.start() == start).map(|found| found.groups().collect());
-        let description =
-            format!("seed {seed}: /{}/{flags} on {:?} from {start}", pattern.replace('\n', r"\n"), pieces.concat());
-        assert_eq!(executors.exec(&regex, &text, start, &description), expected, "{description}");
-        matches += usize::from(expected.is_some());
+        assert_eq!(actual, expected, "{description}");
     }
     matches
 }
