@@ -157,9 +157,10 @@ pub extern "C" fn deoptimize(
             reader.fill_cells();
             let arguments =
                 values.iter().any(|&(_, bits)| bits == UNMADE_ARGUMENTS).then(|| make_arguments(reader.rt, &values));
-            // SAFETY: what is not the marker is a value.
-            let value_of = |bits| {
-                arguments.filter(|_| bits == UNMADE_ARGUMENTS).unwrap_or_else(|| unsafe { Value::from_bits(bits) })
+            let value_of = |bits| match arguments {
+                Some(arguments) if bits == UNMADE_ARGUMENTS => arguments,
+                // SAFETY: what is not the marker is a value.
+                _ => unsafe { Value::from_bits(bits) },
             };
             let live = values
                 .iter()

@@ -22,15 +22,18 @@ struct Finished {
     times: Vec<(&'static str, Duration)>,
 }
 
+/// A job, and where its result goes.
+type Request = (Job, Sender<Finished>);
+
 /// Where a runtime's finished jobs arrive.
 #[derive(Default)]
 pub struct Queue(Option<(Sender<Finished>, Receiver<Finished>)>);
 
 /// The process's compiler thread, unless the system refused to start it.
-fn compiler_thread() -> Option<&'static Sender<(Job, Sender<Finished>)>> {
-    static THREAD: OnceLock<Option<Sender<(Job, Sender<Finished>)>>> = OnceLock::new();
+fn compiler_thread() -> Option<&'static Sender<Request>> {
+    static THREAD: OnceLock<Option<Sender<Request>>> = OnceLock::new();
     let start = || {
-        let (sender, jobs) = channel::<(Job, Sender<Finished>)>();
+        let (sender, jobs) = channel::<Request>();
         // A runtime that has been dropped wants no result.
         let work = move || jobs.iter().for_each(|(job, reply)| drop(reply.send(job.run())));
         std::thread::Builder::new().name("kickdown-compiler".into()).spawn(work).ok().map(|_| sender)

@@ -66,8 +66,8 @@ impl Builder<'_> {
 
     pub(super) fn as_constant(&self, value: Value) -> Option<JsValue> {
         match self.graph[self.graph.identity(value)] {
-            // SAFETY: any other tagged constant was made from a value, which the dependencies keep alive.
             Node { op: Op::Constant(bits), rep: Rep::Tagged, .. } if bits != UNMADE_ARGUMENTS => {
+                // SAFETY: any other tagged constant was made from a value, which the dependencies keep alive.
                 Some(unsafe { JsValue::from_bits(bits) })
             }
             _ => None,
