@@ -1,7 +1,7 @@
 // A loop in a function that is called once is entered in mid-run, with the loops around it.
 function nested() { let sum = 0; for (let i = 0; i < 300; i++) for (let j = 0; j < 3000; j++) sum += i ^ j; return sum; }
 const loops = statistic("loops");
-same(nested(), 450857808);
+same(nested(), 1352063152);
 same(statistic("loops") > loops, true, "whether a loop was compiled");
 
 // A guess that keeps failing is given up: the compilations end, and so do the exits.
