@@ -41,7 +41,9 @@ pub struct Compilation {
 pub struct Compilations {
     by_id: FxHashMap<CompilationId, Rc<Compilation>>,
     by_address: BTreeMap<usize, Rc<Compilation>>,
-    next_id: u64,
+    newest_id: u64,
+    /// Building a graph makes lazy things real, which can break what the same graph has assumed.
+    is_newest_invalid: bool,
     memory: CodeMemory,
     /// Made, with the stubs, for the first compilation.
     target: Option<Arc<Target>>,
@@ -50,6 +52,12 @@ pub struct Compilations {
 }
 
 impl Compilations {
+    /// The id for a graph that is about to be built.
+    pub fn begin(&mut self) -> CompilationId {
+        (self.newest_id, self.is_newest_invalid) = (self.newest_id + 1, false);
+        CompilationId(self.newest_id)
+    }
+
     /// The compilation whose code holds the byte before `address`, and the offset of `address` in it.
     pub fn returning_to(&self, address: usize) -> Option<(&Rc<Compilation>, u32)> {
         let (&start, compilation) = self.by_address.range(..address).next_back()?;
@@ -74,38 +82,28 @@ pub fn prepare(rt: &mut Runtime) -> Option<Arc<Target>> {
     Jit::of(rt).compilations.target.clone()
 }
 
-/// Records a compilation whose graph has been built.
-pub fn register(
-    rt: &mut Runtime,
-    code: Gc<Code>,
-    entry: Entry,
-    dependencies: Dependencies,
-    node_count: usize,
-) -> CompilationId {
-    let compilations = &mut Jit::of(rt).compilations;
-    compilations.next_id += 1;
-    let id = CompilationId(compilations.next_id);
-    dependencies.assumptions.iter().for_each(|&assumption| rt.watch(assumption, id));
+/// Records the newest compilation, whose graph has been built.
+pub fn register(rt: &mut Runtime, code: Gc<Code>, entry: Entry, dependencies: Dependencies, node_count: usize) {
     // Young collections do not look at compiled code.
     dependencies.cells.iter().for_each(|&cell| rt.tenure(cell));
     code.was_compiled.set(true);
 
     let jit = Jit::of(rt);
     jit.history.of(code).is_compiling = true;
+    let id = CompilationId(jit.compilations.newest_id);
     let compilation = Compilation {
         id,
         code,
         back_edge: if let Entry::Loop { back_edge, .. } = entry { Some(back_edge) } else { None },
         dependencies,
         installed: OnceCell::new(),
-        is_invalid: Cell::new(false),
+        is_invalid: Cell::new(jit.compilations.is_newest_invalid),
         is_discarded: Cell::new(false),
         is_reached: Cell::new(false),
         exits_left: Cell::new(if jit.options.eager { 0 } else { node_count / NODES_PER_EXIT }),
         failed_guesses: RefCell::default(),
     };
     jit.compilations.by_id.insert(id, Rc::new(compilation));
-    id
 }
 
 pub fn install(rt: &mut Runtime, id: CompilationId, compiled: Option<CompiledCode>) {
@@ -183,6 +181,7 @@ pub fn count_exit(jit: &mut Jit, compilation: &Compilation, origin: Origin, reas
 
 pub fn invalidate(rt: &mut Runtime, id: CompilationId, cause: Assumption) {
     let jit = Jit::of(rt);
+    jit.compilations.is_newest_invalid |= id.0 == jit.compilations.newest_id;
     let Some(compilation) = jit.compilations.by_id.get(&id).filter(|known| !known.is_invalid.replace(true)).cloned()
     else {
         return;

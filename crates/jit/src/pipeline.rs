@@ -73,8 +73,9 @@ impl Job {
 pub fn start(rt: &mut Runtime, code: Gc<Code>, entry: Entry) {
     let clock = Instant::now();
     let Some(target) = compilation::prepare(rt) else { return };
-    let (graph, dependencies) = rt.without_collecting(|rt| builder::build(rt, target, code, entry));
-    let id = compilation::register(rt, code, entry, dependencies, graph.nodes.len());
+    let id = Jit::of(rt).compilations.begin();
+    let (graph, dependencies) = rt.without_collecting(|rt| builder::build(rt, id, target, code, entry));
+    compilation::register(rt, code, entry, dependencies, graph.nodes.len());
     let jit = Jit::of(rt);
     jit.stats.add_time("graph building", clock.elapsed());
     let job = Job { id, name: code.name(), graph, options: jit.options.clone() };

@@ -159,7 +159,7 @@ impl Builder<'_> {
                     parameter_count: code.linked().parameter_count,
                 };
             }
-            if is_construct && (!code.is_linked() || code.linked().reads_new_target) {
+            if is_construct && code.linked().reads_new_target {
                 self.pass_new_target(new_target);
             }
             self.emit_call(Op::CallScript(callee), &[&[closure.value, this], args].concat(), Type::VALUE, receiver)?
@@ -176,7 +176,7 @@ impl Builder<'_> {
         let checked = self.check_callee(callee, site)?;
         let new_target = if new_target == callee { checked } else { new_target };
         if let Some(closure) =
-            self.known_closure(checked).filter(|known| known.code.is_constructor && known.code.realm == RealmId::MAIN)
+            self.known_closure(checked).filter(|known| known.code.is_constructor && known.code.is_linked() && known.code.realm == RealmId::MAIN)
             && let Some(this) = self.receiver_for(closure.code, new_target)?
         {
             return self.call_closure(closure, this, args, new_target, Some(site));

@@ -26,8 +26,8 @@ use crate::history::{Analysis, FunctionHistory};
 use facts::Facts;
 use kickdown_bytecode::{Instruction, Reg};
 use kickdown_ir::{AliasClass, BlockId, ExitReason, Graph, Origin, Parameter, StateId, Target, Type, Value};
-use kickdown_runtime::{Assumption, Closure, Code, Gc, Key, Linked, Runtime, Seen, ShapeId, Value as JsValue};
-use rustc_hash::{FxHashMap, FxHashSet};
+use kickdown_runtime::{Assumption, Closure, Code, CompilationId, Gc, Key, Linked, Runtime, Seen, ShapeId, Value as JsValue};
+use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -53,7 +53,6 @@ pub struct SourceFrame {
 pub struct Dependencies {
     /// By [`Origin::frame`].
     pub frames: Vec<SourceFrame>,
-    pub assumptions: FxHashSet<Assumption>,
     pub cells: Vec<JsValue>,
     pub shapes: Vec<ShapeId>,
 }
@@ -117,6 +116,7 @@ struct Frame {
 
 struct Builder<'a> {
     rt: &'a mut Runtime,
+    id: CompilationId,
     graph: Graph,
     dependencies: Dependencies,
     /// `None` where control does not get.
@@ -135,10 +135,11 @@ struct Builder<'a> {
 }
 
 /// Nothing may collect while this runs.
-pub fn build(rt: &mut Runtime, target: Arc<Target>, code: Gc<Code>, entry: Entry) -> (Graph, Dependencies) {
+pub fn build(rt: &mut Runtime, id: CompilationId, target: Arc<Target>, code: Gc<Code>, entry: Entry) -> (Graph, Dependencies) {
     let exits_where_never_run = Jit::of(rt).history.of(code).exits_where_never_run();
     let mut builder = Builder {
         rt,
+        id,
         graph: Graph::new(target),
         dependencies: Dependencies::default(),
         path: None,
@@ -287,7 +288,7 @@ impl Builder<'_> {
 
     fn assume(&mut self, assumption: Assumption) {
         self.dependencies.shapes.extend(assumption.shape());
-        self.dependencies.assumptions.insert(assumption);
+        self.rt.watch(assumption, self.id);
     }
 
     /// Relies on a protector, if it is intact.
