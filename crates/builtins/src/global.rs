@@ -83,3 +83,10 @@ fn is_finite(rt: &mut Runtime, call: &Call) -> JsResult {
 fn is_nan(rt: &mut Runtime, call: &Call) -> JsResult {
     Ok(rt.to_number(call.arg(0))?.is_nan().into())
 }
+
+pub static EVAL: BuiltinSpec = shared_method("eval", 1, eval);
+
+/// <https://tc39.es/ecma262/#sec-eval-x>
+fn eval(rt: &mut Runtime, call: &Call) -> JsResult {
+    call.arg(0).as_string().map_or(Ok(call.arg(0)), |text| rt.eval(text))
+}

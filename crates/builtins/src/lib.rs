@@ -3,15 +3,23 @@
 //! [`describe`] gives the table of each [`Builtin`]. The runtime makes the object, and each of its properties, on
 //! first use.
 
+mod array;
+mod binary;
+mod boolean;
+mod error;
+mod function;
 mod global;
+mod math;
+mod object;
 mod state;
 pub mod support;
+mod symbol;
 pub mod table;
 mod text;
 
 /// What every family of built-ins uses.
 mod prelude {
-    pub use crate::{support::*, table::*};
+    pub(crate) use crate::{support::*, table::*};
     pub use kickdown_runtime::*;
 }
 
@@ -26,11 +34,45 @@ pub static LIBRARY: Library = Library {
 };
 
 fn describe(builtin: Builtin) -> &'static BuiltinSpec {
-    static ROOT: BuiltinSpec = BuiltinSpec { prototype: None, ..BuiltinSpec::object(Builtin::ObjectPrototype, &[]) };
+    use Builtin::*;
     static PLAIN: BuiltinSpec = BuiltinSpec::object(Builtin::ObjectPrototype, &[]);
+    let position_in = |first: Builtin, last: Builtin| {
+        (builtin as usize).checked_sub(first as usize).filter(|_| builtin as usize <= last as usize)
+    };
     match builtin {
-        Builtin::Global => &global::GLOBAL,
-        Builtin::ObjectPrototype => &ROOT,
+        Global => &global::GLOBAL,
+        Eval => &global::EVAL,
+        Object => &object::CONSTRUCTOR,
+        ObjectPrototype => &object::PROTOTYPE,
+        Function => &function::CONSTRUCTOR,
+        FunctionPrototype => &function::PROTOTYPE,
+        FunctionHasInstance => &function::HAS_INSTANCE,
+        ThrowTypeError => &function::THROW_TYPE_ERROR,
+        Array => &array::CONSTRUCTOR,
+        ArrayPrototype => &array::PROTOTYPE,
+        ArrayValues => &array::VALUES,
+        ArrayToString => &array::TO_STRING,
+        ArrayUnscopables => &array::UNSCOPABLES,
+        ArrayIteratorPrototype => &array::iterator::PROTOTYPE,
+        Symbol => &symbol::CONSTRUCTOR,
+        SymbolPrototype => &symbol::PROTOTYPE,
+        Boolean => &boolean::CONSTRUCTOR,
+        BooleanPrototype => &boolean::PROTOTYPE,
+        Math => &math::MATH,
+        Error => &error::CONSTRUCTOR,
+        ErrorPrototype => &error::PROTOTYPE,
+        ArrayBuffer => &binary::buffer::CONSTRUCTOR,
+        ArrayBufferPrototype => &binary::buffer::PROTOTYPE,
+        SharedArrayBuffer => &binary::buffer::SHARED_CONSTRUCTOR,
+        SharedArrayBufferPrototype => &binary::buffer::SHARED_PROTOTYPE,
+        DataView => &binary::data_view::CONSTRUCTOR,
+        DataViewPrototype => &binary::data_view::PROTOTYPE,
+        TypedArray => &binary::create::ABSTRACT_CONSTRUCTOR,
+        TypedArrayPrototype => &binary::methods::PROTOTYPE,
+        TypedArrayValues => &binary::methods::VALUES,
+        _ if let Some(at) = position_in(EvalError, SuppressedErrorPrototype) => &error::SUBCLASSES[at / 2][at % 2],
+        _ if let Some(at) = position_in(Int8Array, BigUint64Array) => &binary::create::CONSTRUCTORS[at],
+        _ if let Some(at) = position_in(Int8ArrayPrototype, BigUint64ArrayPrototype) => &binary::create::PROTOTYPES[at],
         _ if builtin as usize >= Builtin::String as usize => text::describe(builtin),
         _ => &PLAIN,
     }

@@ -4,6 +4,10 @@ use crate::prelude::*;
 
 #[derive(Default)]
 pub struct State {
+    pub symbols: crate::symbol::Registry,
+    pub random: crate::math::Random,
+    /// The arrays that are being joined, which the stack keeps alive.
+    pub joining: Vec<Obj>,
     pub text: crate::text::State,
 }
 
@@ -11,6 +15,7 @@ impl LibraryState for State {}
 
 impl Trace for State {
     fn trace(&self, tracer: &mut Tracer) {
+        self.symbols.trace(tracer);
         self.text.trace(tracer);
     }
 }

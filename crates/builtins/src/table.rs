@@ -43,3 +43,22 @@ pub const fn to_string_tag(tag: &'static str) -> PropertySpec {
 pub const fn species() -> PropertySpec {
     getter("get [Symbol.species]", |_, call| Ok(call.this)).key(names::SYMBOL_SPECIES)
 }
+
+/// An iterator's `next`, from a function that gives each value and then the hole.
+pub const fn next_method(step: NativeFn) -> PropertySpec {
+    fn next(rt: &mut Runtime, call: &Call) -> JsResult {
+        let value = call.callee.spec.step.expect("it is set below")(rt, call)?;
+        Ok(rt.iterator_result(value.or_undefined(), value.is_hole()).into())
+    }
+    PropertySpec::function(NativeSpec { step: Some(step), ..NativeSpec::new("next", 0, next) })
+}
+
+/// A method that is a built-in of its own, since more than one property holds it.
+pub const fn shared_method(name: &'static str, length: u8, call: NativeFn) -> BuiltinSpec {
+    BuiltinSpec::function(NativeSpec::new(name, length, call), &[])
+}
+
+/// A constructor that inherits from `Function.prototype`.
+pub const fn class(name: &'static str, length: u8, call: NativeFn, properties: &'static [PropertySpec]) -> BuiltinSpec {
+    BuiltinSpec::function(NativeSpec::constructor(name, length, call), properties)
+}

@@ -31,7 +31,8 @@ fn assert_has(text: &str, parts: &[&str]) {
     parts.iter().for_each(|part| assert!(text.contains(part), "no {part:?} in:\n{text}"));
 }
 
-const HOT: &str = "function hot(x) { return x + 1; } function other() {} for (let i = 0; i < 1e5; i++) hot(i), other(); hot('');";
+const HOT: &str =
+    "function hot(x) { return x + 1; } function other() {} for (let i = 0; i < 1e5; i++) hot(i), other(); hot('');";
 
 #[test]
 fn runs_code_and_prints_expressions() {
@@ -50,10 +51,14 @@ fn the_examples_run() {
 
 #[test]
 fn an_uncaught_exception_shows_its_line_and_stack() {
-    let outcome = run_file("uncaught.js", "function inner(o) {\n  return o.missing.x;\n}\nconsole.log('before');\ninner({});\n");
+    let outcome =
+        run_file("uncaught.js", "function inner(o) {\n  return o.missing.x;\n}\nconsole.log('before');\ninner({});\n");
     assert_eq!((outcome.status, &*outcome.stdout), (Some(1), "before\n"));
     let message = "TypeError: Cannot read properties of undefined (reading 'x')";
-    assert_has(&outcome.stderr, &["  return o.missing.x;\n                   ^", message, "at inner (", "uncaught.js:2:20)", "uncaught.js:5:1"]);
+    assert_has(
+        &outcome.stderr,
+        &["  return o.missing.x;\n                   ^", message, "at inner (", "uncaught.js:2:20)", "uncaught.js:5:1"],
+    );
     assert_has(&kickdown(&["-e", "throw { code: 7 }"]).stderr, &["Uncaught { code: 7 }"]);
 }
 
@@ -88,7 +93,9 @@ fn depth_is_a_range_error_in_every_tier() {
 #[test]
 fn files_as_users_save_them() {
     let clean = "const café = `é\nb`;\nconsole.log(café.length, café[0]);\nnull.x;\n";
-    for (name, text) in [("clean", clean.into()), ("crlf", clean.replace('\n', "\r\n")), ("bom", format!("\u{feff}{clean}"))] {
+    for (name, text) in
+        [("clean", clean.into()), ("crlf", clean.replace('\n', "\r\n")), ("bom", format!("\u{feff}{clean}"))]
+    {
         let outcome = run_file(&format!("saved {name} é.js"), text);
         assert_eq!(outcome.stdout, "3 é\n", "{name}");
         assert_has(&outcome.stderr, &["é.js:4:6\nnull.x;\n     ^"]);
@@ -108,7 +115,13 @@ fn dumps_follow_the_filter() {
 
 #[test]
 fn stats_show_compilations_exits_and_times() {
-    assert_has(&kickdown(&["--stats", "--stress=jit", "-e", HOT]).stderr, &["NotInt32", "value numbering", "back end", "young collections"]);
+    assert_has(
+        &kickdown(&["--stats", "--stress=jit", "-e", HOT]).stderr,
+        &["NotInt32", "value numbering", "back end", "young collections"],
+    );
     assert_has(&kickdown(&["--stats", "--stress=deopt", "-e", HOT]).stderr, &["Forced"]);
-    assert_has(&kickdown(&["--stats", "--tier=interpreter", "-e", HOT]).stderr, &["compilations: 0 functions, 0 loops"]);
+    assert_has(
+        &kickdown(&["--stats", "--tier=interpreter", "-e", HOT]).stderr,
+        &["compilations: 0 functions, 0 loops"],
+    );
 }

@@ -27,7 +27,9 @@ static NATIVES: [NativeSpec; 5] = [
         closure(rt, call)?.code.budget.set(i32::MAX);
         Ok(Value::UNDEFINED)
     }),
-    NativeSpec::new("isOptimized", 1, |rt, call| Ok((closure(rt, call)?.code.state.get() == CodeState::Optimized).into())),
+    NativeSpec::new("isOptimized", 1, |rt, call| {
+        Ok((closure(rt, call)?.code.state.get() == CodeState::Optimized).into())
+    }),
     NativeSpec::new("graphOf", 2, |rt, call| {
         let key = (closure(rt, call)?.code.name(), rt.describe_text(call.arg(1)));
         Ok(GRAPHS.with_borrow(|graphs| graphs.get(&key).map_or(Value::UNDEFINED, |graph| rt.new_string(graph).into())))
@@ -47,7 +49,8 @@ static NATIVES: [NativeSpec; 5] = [
 /// A test whose name ends in `under_gc_stress` runs so.
 fn run(script: &Path, keep_owners_alive: bool) -> Result<(), Failed> {
     let stress_collector = script.to_string_lossy().ends_with("under_gc_stress.js");
-    let mut rt = Runtime::new(&kickdown_builtins::LIBRARY, kickdown_runtime::Options { stress_collector, ..Default::default() });
+    let mut rt =
+        Runtime::new(&kickdown_builtins::LIBRARY, kickdown_runtime::Options { stress_collector, ..Default::default() });
     let record = |function: &str, stage: &str, graph: &str| {
         GRAPHS.with_borrow_mut(|graphs| {
             graphs.insert((function.into(), stage.into()), graph.into());
@@ -55,7 +58,12 @@ fn run(script: &Path, keep_owners_alive: bool) -> Result<(), Failed> {
         });
     };
     GRAPHS.take();
-    let options = kickdown_jit::Options { background: false, keep_owners_alive, observe_ir: Some(Arc::new(record)), ..Default::default() };
+    let options = kickdown_jit::Options {
+        background: false,
+        keep_owners_alive,
+        observe_ir: Some(Arc::new(record)),
+        ..Default::default()
+    };
     kickdown_jit::attach(&mut rt, options);
     let test = Source::new(script.display().to_string(), std::fs::read(script)?.into());
     let prelude = Source::new("prelude.js".into(), include_bytes!("prelude.js")[..].into());
@@ -74,7 +82,9 @@ fn run(script: &Path, keep_owners_alive: bool) -> Result<(), Failed> {
 
 fn main() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/optimizations");
-    let trial = |script: std::path::PathBuf| Trial::test(script.file_stem().unwrap().to_string_lossy().into_owned(), move || run(&script, true));
+    let trial = |script: std::path::PathBuf| {
+        Trial::test(script.file_stem().unwrap().to_string_lossy().into_owned(), move || run(&script, true))
+    };
     let mut trials: Vec<_> = folder.read_dir().unwrap().map(|entry| trial(entry.unwrap().path())).collect();
     trials.push(Trial::test("owners_are_needed", move || match run(&folder.join("owner_under_gc_stress.js"), false) {
         Err(failure) if failure.message().is_some_and(|message| message.contains("the sum of the elements")) => Ok(()),

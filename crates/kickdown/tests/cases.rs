@@ -27,22 +27,30 @@ fn run(script: &Path, mode: Mode) -> Result<(), Failed> {
     let (lines, printed) = std::sync::mpsc::channel();
     let mut rt = mode(Runtime::builder()).console(move |_, line| lines.send(format!("{line}\n")).unwrap()).build();
     rt.run_script(&script.to_string_lossy(), std::fs::read_to_string(script)?).map_err(|error| error.report())?;
-    let (actual, expected): (String, _) = (printed.try_iter().collect(), std::fs::read_to_string(script.with_extension("out"))?);
+    let (actual, expected): (String, _) =
+        (printed.try_iter().collect(), std::fs::read_to_string(script.with_extension("out"))?);
     match actual.lines().zip(expected.lines()).find(|(actual, expected)| actual != expected) {
         Some((actual, expected)) => Err(format!("printed  {actual}\nexpected {expected}").into()),
-        None if actual != expected => Err(format!("printed {} lines of {}", actual.lines().count(), expected.lines().count()).into()),
+        None if actual != expected => {
+            Err(format!("printed {} lines of {}", actual.lines().count(), expected.lines().count()).into())
+        }
         None => Ok(()),
     }
 }
 
 fn main() {
     let mut trials = Vec::new();
-    for folder in entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")).into_iter().filter(|path| path.is_dir()) {
+    for folder in
+        entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")).into_iter().filter(|path| path.is_dir())
+    {
         let group = folder.file_name().unwrap().to_string_lossy();
         let modes = if cfg!(debug_assertions) && HEAVY_FOLDERS.contains(&&*group) { &MODES[1..2] } else { &MODES };
-        for script in entries(&folder).into_iter().filter(|path| path.extension().is_some_and(|extension| extension == "js")) {
+        for script in
+            entries(&folder).into_iter().filter(|path| path.extension().is_some_and(|extension| extension == "js"))
+        {
             for &(mode_name, mode) in modes {
-                let (name, script) = (format!("{group}::{}::{mode_name}", script.file_stem().unwrap().display()), script.clone());
+                let (name, script) =
+                    (format!("{group}::{}::{mode_name}", script.file_stem().unwrap().display()), script.clone());
                 trials.push(Trial::test(name, move || run(&script, mode)));
             }
         }

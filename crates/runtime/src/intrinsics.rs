@@ -1,7 +1,7 @@
 //! The operations that have no instruction of their own. [`Intrinsic`] documents their arguments.
 
 use crate::{
-    ArrayObject, Attributes, Builtin, Code, Descriptor, ErrorKind, Gc, Integrity, JsResult, Key, List, Obj, Runtime,
+    ArrayObject, Attributes, Builtin, Code, Descriptor, ErrorKind, Gc, Integrity, JsResult, Key, Obj, Runtime,
     StringBuilder, Symbol, Value, names,
 };
 use kickdown_bytecode::Intrinsic;
@@ -114,13 +114,9 @@ impl Runtime {
             Intrinsic::AppendSpread => {
                 done(self.append_spread(args[0].to().expect("the emitter passes an array"), args[1]))
             }
-            Intrinsic::CallSpread => {
-                let list = self.argument_list(args[2])?;
-                self.call_at_site(args[0], args[1], &list)
-            }
+            Intrinsic::CallSpread => self.with_arguments(args[2], |rt, list| rt.call_at_site(args[0], args[1], list)),
             Intrinsic::ConstructSpread => {
-                let list = self.argument_list(args[2])?;
-                self.construct_at_site(args[0], &list, args[1])
+                self.with_arguments(args[2], |rt, list| rt.construct_at_site(args[0], list, args[1]))
             }
 
             Intrinsic::DefineClass => self.define_class(object(0), args[1]).map(Value::from),
@@ -249,16 +245,6 @@ impl Runtime {
                 }
                 Ok(())
             }
-        }
-    }
-
-    /// The arguments for `apply` and its like.
-    pub fn argument_list(&mut self, array_like: Value) -> JsResult<List> {
-        let list = self.list_from_array_like(array_like)?;
-        if list.len() > Runtime::MAX_ARGUMENTS {
-            Err(self.range_error("Too many arguments in function call"))
-        } else {
-            Ok(list)
         }
     }
 

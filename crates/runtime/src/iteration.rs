@@ -1,8 +1,8 @@
 //! The iterator protocol, and the keys of `for…in`.
 
 use crate::{
-    ArrayObject, Attributes, Builtin, ElementsKind, Gc, JsResult, Key, KeyedSite, Kind, List, Obj, Profile, Protector,
-    Runtime, ShapeId, Storage, Throw, TypedArray, Value, names,
+    ArrayObject, Attributes, Builtin, Call, ElementsKind, Gc, JsResult, Key, KeyedSite, Kind, List, NativeFunction,
+    Obj, Profile, Protector, Runtime, ShapeId, Storage, Throw, TypedArray, Value, names,
 };
 use rustc_hash::FxHashSet;
 
@@ -27,7 +27,7 @@ impl KeyListLayout {
     pub const FIRST_PAIR: usize = 2;
 
     /// The key with this index, or past the last one the hole.
-    pub(crate) fn key(keys: Gc<Storage>, index: i32) -> Value {
+    pub fn key(keys: Gc<Storage>, index: i32) -> Value {
         keys.element(KeyListLayout::FIRST_PAIR + index as usize * 2)
     }
 }
@@ -58,6 +58,11 @@ impl Runtime {
         if !method.is_callable() {
             return Err(self.subject_is_not(source, "iterable"));
         }
+        self.call_iterator_method(method, source)
+    }
+
+    /// Calls what `source` has for `Symbol.iterator`, and checks the result.
+    pub fn call_iterator_method(&mut self, method: Value, source: Value) -> JsResult {
         let iterator = self.call(method, source, &[])?;
         if iterator.is_object() {
             Ok(iterator)
@@ -113,7 +118,19 @@ impl Runtime {
     }
 
     fn call_next(&mut self, iterator: Value, next: Value) -> JsResult {
+        if let Some(callee) = next.to::<NativeFunction>()
+            && let Some(step) = callee.spec.step
+        {
+            self.check_stack()?;
+            let call = Call { callee, this: iterator, new_target: Value::UNDEFINED, args: &[] };
+            return self.in_realm(callee.realm, |rt| step(rt, &call));
+        }
         let result = self.call(next, iterator, &[])?;
+        self.iterator_result_value(result)
+    }
+
+    /// The value of an iterator result, or the hole if it is done.
+    pub fn iterator_result_value(&mut self, result: Value) -> JsResult {
         self.check_iterator_result(result)?;
         if self.get_cached(result, names::DONE)?.is_truthy() {
             Ok(Value::HOLE)
@@ -173,7 +190,13 @@ impl Runtime {
         let mut chain =
             std::iter::successors(self.shapes.prototype(shape), |ancestor| self.shapes.prototype(ancestor.shape()));
         let adds_keys = |ancestor: Obj| self.shapes[ancestor.shape()].has_enumerable || ancestor.may_have_elements();
-        if object.elements_kind() != ElementsKind::None || self.shapes[shape].is_unique() || chain.any(adds_keys) {
+        if chain.any(adds_keys) { Ok(None) } else { self.own_key_list(object) }
+    }
+
+    /// The own enumerable names, as a [`KeyListLayout`], of an object that has no elements and a shared shape.
+    pub fn own_key_list(&mut self, object: Obj) -> JsResult<Option<Gc<Storage>>> {
+        let shape = object.shape();
+        if object.elements_kind() != ElementsKind::None || self.shapes[shape].is_unique() {
             return Ok(None);
         } else if let Some(keys) = self.shapes[shape].key_list {
             return Ok(Some(keys));

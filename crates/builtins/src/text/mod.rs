@@ -26,3 +26,8 @@ pub fn compile_regexp(rt: &mut Runtime, _: Str, _: &str) -> JsResult {
 pub fn instantiate_regexp(rt: &mut Runtime, _: Value) -> Obj {
     rt.new_object()
 }
+
+/// What `Object.prototype.toString` gives by default for a date or a regular expression.
+pub fn builtin_tag(_: Obj) -> Option<Key> {
+    None
+}

@@ -175,8 +175,9 @@ impl Builder<'_> {
         let site = &self.linked().call_sites[site as usize];
         let checked = self.check_callee(callee, site)?;
         let new_target = if new_target == callee { checked } else { new_target };
-        if let Some(closure) =
-            self.known_closure(checked).filter(|known| known.code.is_constructor && known.code.is_linked() && known.code.realm == RealmId::MAIN)
+        if let Some(closure) = self
+            .known_closure(checked)
+            .filter(|known| known.code.is_constructor && known.code.is_linked() && known.code.realm == RealmId::MAIN)
             && let Some(this) = self.receiver_for(closure.code, new_target)?
         {
             return self.call_closure(closure, this, args, new_target, Some(site));

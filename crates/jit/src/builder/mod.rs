@@ -26,7 +26,9 @@ use crate::history::{Analysis, FunctionHistory};
 use facts::Facts;
 use kickdown_bytecode::{Instruction, Reg};
 use kickdown_ir::{AliasClass, BlockId, ExitReason, Graph, Origin, Parameter, StateId, Target, Type, Value};
-use kickdown_runtime::{Assumption, Closure, Code, CompilationId, Gc, Key, Linked, Runtime, Seen, ShapeId, Value as JsValue};
+use kickdown_runtime::{
+    Assumption, Closure, Code, CompilationId, Gc, Key, Linked, Runtime, Seen, ShapeId, Value as JsValue,
+};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -135,7 +137,13 @@ struct Builder<'a> {
 }
 
 /// Nothing may collect while this runs.
-pub fn build(rt: &mut Runtime, id: CompilationId, target: Arc<Target>, code: Gc<Code>, entry: Entry) -> (Graph, Dependencies) {
+pub fn build(
+    rt: &mut Runtime,
+    id: CompilationId,
+    target: Arc<Target>,
+    code: Gc<Code>,
+    entry: Entry,
+) -> (Graph, Dependencies) {
     let exits_where_never_run = Jit::of(rt).history.of(code).exits_where_never_run();
     let mut builder = Builder {
         rt,

@@ -70,11 +70,13 @@ pub struct NativeSpec {
     pub call: NativeFn,
     pub is_constructor: bool,
     pub inline: Option<Inline>,
+    /// For an iterator's `next`: the same step with no result object. It gives the value, or the hole when done.
+    pub step: Option<NativeFn>,
 }
 
 impl NativeSpec {
     pub const fn new(name: &'static str, length: u8, call: NativeFn) -> NativeSpec {
-        NativeSpec { name, length, call, is_constructor: false, inline: None }
+        NativeSpec { name, length, call, is_constructor: false, inline: None, step: None }
     }
 
     /// `call` makes its own object, from `new_target`.

@@ -184,6 +184,38 @@ impl Gc<ArrayObject> {
         self.set_length(length as u32);
     }
 
+    /// Overwrites a range of elements below the length. See [`Runtime::as_writable_array`].
+    pub fn fill(self, rt: &mut Runtime, range: std::ops::Range<usize>, value: Value) {
+        let kind = self.elements_kind().join(ElementsKind::for_value(value));
+        rt.transition_elements(self, kind);
+        rt.reserve_elements(self.object(), 0);
+        let (words, word) = (&self.storage().words()[range], kind.encode(value).expect("the kind was widened"));
+        words.iter().for_each(|slot| slot.set(word));
+        if value.is_cell() && !words.is_empty() {
+            rt.barrier(self.storage(), words.as_ptr() as usize, size_of_val(words));
+        }
+    }
+
+    /// Copies a range of elements, holes included, to `to`. See [`Runtime::as_writable_array`].
+    pub fn copy_within(self, rt: &mut Runtime, range: std::ops::Range<usize>, to: usize) {
+        rt.reserve_elements(self.object(), 0);
+        self.storage().copy_from(rt, to, self.storage(), range.start, range.len());
+    }
+
+    /// See [`Runtime::as_writable_array`].
+    pub fn reverse(self, rt: &mut Runtime) {
+        rt.reserve_elements(self.object(), 0);
+        let words = &self.storage().words()[..self.length() as usize];
+        words
+            .iter()
+            .zip(words.iter().rev())
+            .take(words.len() / 2)
+            .for_each(|(low, high)| high.set(low.replace(high.get())));
+        if !self.elements_kind().is_double() && !self.elements_kind().is_int32() && !words.is_empty() {
+            rt.barrier(self.storage(), words.as_ptr() as usize, size_of_val(words));
+        }
+    }
+
     /// Sets the length of an array whose length is writable. Returns false if an element could not be deleted.
     pub fn resize(self, rt: &mut Runtime, length: u32) -> bool {
         let (old, object) = (self.length(), self.object());

@@ -13,6 +13,8 @@ pub struct ArrayBuffer {
     /// Fills the bytes with garbage before freeing them, so that a stale access shows.
     poisons: bool,
     is_resizable: bool,
+    /// It is a `SharedArrayBuffer`.
+    pub is_shared: Cell<bool>,
     data: Cell<NonNull<u8>>,
     length: Cell<usize>,
     /// The bytes allocated, which for a resizable buffer is its maximum length.
@@ -52,6 +54,20 @@ impl ArrayBuffer {
     pub fn bytes<'a>(&self, _: &'a Runtime) -> &'a [Cell<u8>] {
         // SAFETY: `length` bytes are allocated and initialized.
         unsafe { std::slice::from_raw_parts(self.data().cast(), self.length.get()) }
+    }
+
+    /// Like [`ArrayBuffer::bytes`], but no other slice of any buffer can exist meanwhile.
+    #[inline]
+    pub fn bytes_mut<'a>(&self, _: &'a mut Runtime) -> &'a mut [u8] {
+        // SAFETY: `length` bytes are allocated and initialized, and every other slice borrows the runtime.
+        unsafe { std::slice::from_raw_parts_mut(self.data(), self.length.get()) }
+    }
+
+    /// Copies as many bytes as both slices have. They may overlap.
+    #[inline]
+    pub fn copy_bytes(target: &[Cell<u8>], source: &[Cell<u8>]) {
+        // SAFETY: the count is within both, and cells may be written through a shared reference.
+        unsafe { std::ptr::copy(source.as_ptr(), target.as_ptr().cast_mut(), target.len().min(source.len())) };
     }
 
     #[inline]
@@ -115,6 +131,7 @@ impl Runtime {
             is_detached: Cell::new(false),
             poisons: self.options.stress_collector,
             is_resizable: max_length.is_some(),
+            is_shared: Cell::new(false),
             data: Cell::new(data),
             length: Cell::new(length as usize),
             capacity: Cell::new(capacity),

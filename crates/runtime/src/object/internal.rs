@@ -115,7 +115,10 @@ impl Runtime {
             if !value.is_hole() {
                 return Ok(value);
             }
+        } else if let Some(array) = object.to::<TypedArray>() {
+            return Ok(array.element(self, index as usize).unwrap_or(Value::UNDEFINED));
         }
+        self.check_stack()?;
         let key = self.index_key(index);
         self.get(object, key)
     }

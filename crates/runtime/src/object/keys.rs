@@ -72,16 +72,44 @@ impl Runtime {
         if let Some(array) = object.to::<ArrayObject>().filter(|_| object.kind() == Kind::Array) {
             return Ok(array.length().into());
         }
-        let length = self.get(object, names::LENGTH)?;
+        let length = self.get_cached(object.into(), names::LENGTH)?;
         self.to_length(length)
     }
 
     /// <https://tc39.es/ecma262/#sec-createlistfromarraylike>
     pub fn list_from_array_like(&mut self, value: Value) -> JsResult<List> {
-        let Some(object) = value.as_object() else {
-            return Err(self.type_error("CreateListFromArrayLike called on non-object"));
-        };
-        let (length, mut list) = (self.length_of(object)?, List::new());
+        let (object, length) = self.array_like(value)?;
+        self.list_from_elements(object, length)
+    }
+
+    fn array_like(&mut self, value: Value) -> JsResult<(Obj, u64)> {
+        match value.as_object() {
+            Some(object) => Ok((object, self.length_of(object)?)),
+            None => Err(self.type_error("CreateListFromArrayLike called on non-object")),
+        }
+    }
+
+    /// Gives `work` the arguments for `apply` and its like. A few need no allocation.
+    pub fn with_arguments(
+        &mut self,
+        array_like: Value,
+        work: impl FnOnce(&mut Runtime, &[Value]) -> JsResult,
+    ) -> JsResult {
+        let ((object, length), mut few) = (self.array_like(array_like)?, [Value::UNDEFINED; 8]);
+        if let Some(args) = few.get_mut(..length as usize) {
+            for (index, argument) in args.iter_mut().enumerate() {
+                *argument = self.get_index(object, index as u64)?;
+            }
+            return work(self, args);
+        } else if length > Runtime::MAX_ARGUMENTS as u64 {
+            return Err(self.range_error("Too many arguments in function call"));
+        }
+        let args = self.list_from_elements(object, length)?;
+        work(self, &args)
+    }
+
+    fn list_from_elements(&mut self, object: Obj, length: u64) -> JsResult<List> {
+        let mut list = List::new();
         list.reserve(self, length as usize)?;
         for index in 0..length {
             let element = self.get_index(object, index)?;

@@ -74,21 +74,40 @@ impl ElementType {
         }
     }
 
+    /// The number in an element with these bits. Not for the BigInt types.
+    #[inline]
+    pub fn decode_number(self, bits: u64) -> f64 {
+        match self {
+            ElementType::Uint32 => (bits as u32).into(),
+            ElementType::Float16 => from_float16(bits as u16),
+            ElementType::Float32 => f32::from_bits(bits as u32).into(),
+            ElementType::Float64 => f64::from_bits(bits),
+            _ => self.decode_int32(bits).into(),
+        }
+    }
+
+    #[inline]
+    fn decode_int32(self, bits: u64) -> i32 {
+        match self {
+            ElementType::Int8 => (bits as i8).into(),
+            ElementType::Uint8 | ElementType::Uint8Clamped => (bits as u8).into(),
+            ElementType::Int16 => (bits as i16).into(),
+            ElementType::Uint16 => (bits as u16).into(),
+            _ => bits as i32,
+        }
+    }
+
     /// The value of an element with these bits.
     #[inline]
     pub fn decode(self, rt: &mut Runtime, bits: u64) -> Value {
         match self {
-            ElementType::Int8 => Value::int((bits as i8).into()),
-            ElementType::Uint8 | ElementType::Uint8Clamped => Value::int((bits as u8).into()),
-            ElementType::Int16 => Value::int((bits as i16).into()),
-            ElementType::Uint16 => Value::int((bits as u16).into()),
-            ElementType::Int32 => Value::int(bits as i32),
             ElementType::Uint32 => (bits as u32).into(),
-            ElementType::Float16 => Value::double(from_float16(bits as u16)),
-            ElementType::Float32 => Value::double(f32::from_bits(bits as u32).into()),
-            ElementType::Float64 => Value::double(f64::from_bits(bits)),
+            ElementType::Float16 | ElementType::Float32 | ElementType::Float64 => {
+                Value::double(self.decode_number(bits))
+            }
             ElementType::BigInt64 => rt.new_bigint((bits as i64).into()).into(),
             ElementType::BigUint64 => rt.new_bigint(bits.into()).into(),
+            _ => Value::int(self.decode_int32(bits)),
         }
     }
 }
@@ -134,8 +153,18 @@ impl TypedArray {
     /// The view's bytes. See [`ArrayBuffer::bytes`].
     #[inline]
     pub fn bytes<'a>(&self, rt: &'a Runtime) -> &'a [Cell<u8>] {
-        let range = self.byte_offset()..self.byte_offset() + self.len() * self.element_type.size();
-        self.buffer.bytes(rt).get(range).unwrap_or_default()
+        self.buffer.bytes(rt).get(self.byte_range()).unwrap_or_default()
+    }
+
+    /// The view's bytes. See [`ArrayBuffer::bytes_mut`].
+    #[inline]
+    pub fn bytes_mut<'a>(&self, rt: &'a mut Runtime) -> &'a mut [u8] {
+        self.buffer.bytes_mut(rt).get_mut(self.byte_range()).unwrap_or_default()
+    }
+
+    #[inline]
+    fn byte_range(&self) -> std::ops::Range<usize> {
+        self.byte_offset()..self.byte_offset() + self.len() * self.element_type.size()
     }
 
     /// The bits of an element, if the index is in range.
