@@ -18,6 +18,8 @@ pub enum Protector {
     /// Array methods make plain arrays.
     ArraySpecies,
     NoDetachedBuffers,
+    /// What the methods of regular expressions look up on their prototype is as the built-ins say.
+    RegExpMethods,
 }
 
 impl Protector {
@@ -35,9 +37,34 @@ impl Protector {
         ];
         let builtin = if builtin.is_typed_array_prototype() { Builtin::TypedArrayPrototype } else { builtin };
         let applies = move |&(owner, name, _): &_| owner == builtin && key.is_none_or(|key| key == name);
-        guarded.into_iter().filter(applies).map(|(_, _, protector)| protector)
+        let affects_regexps = match builtin {
+            Builtin::RegExp => key.is_none_or(|key| key == names::SYMBOL_SPECIES),
+            Builtin::RegExpPrototype => key.is_none_or(|key| REGEXP_KEYS.contains(&key)),
+            _ => false,
+        };
+        let regexps = affects_regexps.then_some(Protector::RegExpMethods);
+        guarded.into_iter().filter(applies).map(|(_, _, protector)| protector).chain(regexps)
     }
 }
+
+const REGEXP_KEYS: [Key; 16] = [
+    names::CONSTRUCTOR,
+    names::EXEC,
+    names::FLAGS,
+    names::HAS_INDICES,
+    names::GLOBAL,
+    names::IGNORE_CASE,
+    names::MULTILINE,
+    names::DOT_ALL,
+    names::UNICODE,
+    names::UNICODE_SETS,
+    names::STICKY,
+    names::SYMBOL_MATCH,
+    names::SYMBOL_MATCH_ALL,
+    names::SYMBOL_REPLACE,
+    names::SYMBOL_SEARCH,
+    names::SYMBOL_SPLIT,
+];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Assumption {
@@ -91,7 +118,7 @@ impl Assumption {
 #[derive(Default)]
 pub(crate) struct Assumptions {
     dependents: FxHashMap<Assumption, SmallVec<[CompilationId; 2]>>,
-    broken_protectors: u8,
+    broken_protectors: u32,
 }
 
 impl Assumptions {

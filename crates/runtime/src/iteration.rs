@@ -213,6 +213,19 @@ impl Runtime {
         Ok(Some(*self.shapes[shape].key_list.insert(keys)))
     }
 
+    /// The key with this index in a key list, and the object's value for it as of now.
+    #[inline]
+    pub fn listed_entry(&mut self, object: Obj, keys: Gc<Storage>, index: usize) -> JsResult<Option<(Key, Value)>> {
+        let Some([name, slot, ..]) = keys.values().get(KeyListLayout::FIRST_PAIR + index * 2..) else {
+            return Ok(None);
+        };
+        let Some((key, slot)) = Key::from_value(name.get()).zip(slot.get().as_int()) else { return Ok(None) };
+        if slot >= 0 && object.shape() == key_list_shape(keys) {
+            return Ok(Some((key, object.slot(crate::Slot(slot as u32)).get())));
+        }
+        self.get(object, key).map(|value| Some((key, value)))
+    }
+
     fn new_key_list(&mut self, shape: ShapeId, pairs: &List) -> Gc<Storage> {
         let keys = self.new_storage_with(Kind::KeyList, KeyListLayout::FIRST_PAIR + pairs.len(), &[]);
         keys.store(self, KeyListLayout::SHAPE, Value::int(shape.0 as i32));

@@ -22,6 +22,8 @@ pub enum CommonShape {
     Native,
     MappedArguments,
     UnmappedArguments,
+    RegExp,
+    MatchArray,
     IteratorResult,
 }
 
@@ -189,6 +191,17 @@ impl Runtime {
             CommonShape::UnmappedArguments => {
                 (object, RootKey::Other(Kind::Arguments), arguments(Attributes::ACCESSOR))
             }
+            CommonShape::RegExp => {
+                let prototype = self.builtin(Builtin::RegExpPrototype);
+                let shape = self.regexp_shape(prototype);
+                self.current_realm().shapes[which as usize] = shape;
+                return shape;
+            }
+            CommonShape::MatchArray => (
+                Builtin::ArrayPrototype,
+                RootKey::Other(Kind::Array),
+                [names::INDEX, names::INPUT, names::GROUPS].map(|key| (key, Attributes::DEFAULT, any)).into(),
+            ),
             CommonShape::IteratorResult => (
                 object,
                 RootKey::Sized(2),

@@ -131,6 +131,12 @@ impl Runtime {
     ) -> Gc<Custom<T>> {
         let elements = if kind == Kind::Custom { ElementsKind::None } else { ElementsKind::Special };
         let object = self.object_base(prototype, kind, elements);
+        self.allocate_custom(object, data)
+    }
+
+    /// `object` is of a kind that has a class.
+    #[inline]
+    pub(super) fn allocate_custom<T: ObjectData>(&mut self, object: Object, data: T) -> Gc<Custom<T>> {
         // SAFETY: the layout of these kinds.
         unsafe { self.allocate(Custom { object, class: Custom::<T>::CLASS, data }) }
     }

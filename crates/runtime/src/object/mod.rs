@@ -10,6 +10,7 @@ mod elements_kind;
 mod internal;
 mod keys;
 mod lookup;
+mod regexp;
 mod typed_array;
 mod wrapper;
 
@@ -22,6 +23,7 @@ pub use elements::MAX_GAP;
 pub(crate) use elements::SparseElements;
 pub use elements_kind::{ElementType, ElementsKind};
 pub(crate) use lookup::{Own, is_lazy_function_key};
+pub use regexp::RegExpSlots;
 pub use typed_array::{TypedArray, clamp_to_uint8};
 pub use wrapper::PrimitiveWrapper;
 

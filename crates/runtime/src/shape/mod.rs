@@ -6,6 +6,7 @@
 //! Shapes live in a table outside the heap and die only in a full collection. Whatever they point to is tenured.
 
 mod property;
+mod records;
 mod table;
 mod transitions;
 
@@ -104,6 +105,8 @@ pub(crate) enum RootKey {
     /// Plain objects with this many inline slots.
     Sized(u8),
     LazyFunction(Kind),
+    /// See [`crate::RegExpSlots`].
+    RegExp,
     Other(Kind),
 }
 
@@ -198,6 +201,7 @@ pub struct Shapes {
     transitions: FxHashMap<(ShapeId, Key, Attributes), ShapeId>,
     /// The roots for objects with no prototype.
     orphan_roots: SmallVec<[(RootKey, ShapeId); 2]>,
+    records: records::RecordCache,
 }
 
 impl Shapes {
@@ -212,6 +216,7 @@ impl Shapes {
             free: Vec::new(),
             transitions: FxHashMap::default(),
             orphan_roots: SmallVec::new(),
+            records: Default::default(),
         }
     }
 

@@ -66,6 +66,8 @@ impl Runtime {
             }
             RootKey::Sized(inline_capacity) => Shape { inline_capacity, ..Shape::new(Kind::Object) },
             RootKey::LazyFunction(kind) => Shape { is_lazy_function: true, ..Shape::new(kind) },
+            // The class takes the place of the first inline slot.
+            RootKey::RegExp => Shape { inline_capacity: 2, inline_used: 1, ..Shape::new(Kind::Custom) },
             RootKey::Other(kind) => Shape::new(kind),
         };
         let root = self.add_shape(shape, prototype);
@@ -304,8 +306,11 @@ impl Runtime {
         self.reify_function(object);
         let from = object.shape();
         let kind = self.shapes[from].kind;
-        let key =
-            if kind == Kind::Object { RootKey::Sized(self.inline_capacity(from) as u8) } else { RootKey::Other(kind) };
+        let key = match self.inline_capacity(from) {
+            capacity if kind == Kind::Object => RootKey::Sized(capacity as u8),
+            0 => RootKey::Other(kind),
+            _ => RootKey::RegExp,
+        };
         let root = self.root_shape(prototype, key);
         if self.shapes[from].is_unique() || !self.shapes[from].is_extensible {
             self.make_unique(object);

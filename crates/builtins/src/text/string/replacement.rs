@@ -1,0 +1,145 @@
+//! What every kind of `replace` shares: `$` templates, and the assembly of the result.
+
+use super::search::find;
+use crate::prelude::*;
+use smallvec::SmallVec;
+use std::ops::Range;
+
+/// The second argument of `replace`.
+#[derive(Clone, Copy)]
+pub enum Replacement {
+    Function(Value),
+    Text(Str),
+}
+
+impl Replacement {
+    #[inline]
+    pub fn new(rt: &mut Runtime, value: Value) -> JsResult<Replacement> {
+        if value.is_callable() { Ok(Replacement::Function(value)) } else { rt.to_string(value).map(Replacement::Text) }
+    }
+}
+
+/// A part of a match that a template asks for.
+pub enum Group<'a> {
+    /// Zero is the whole match.
+    Numbered(usize),
+    Named(Units<'a>),
+}
+
+enum Reference {
+    Dollar,
+    Before,
+    After,
+    Numbered(usize),
+    Named,
+}
+
+/// <https://tc39.es/ecma262/#sec-getsubstitution>
+pub struct Template<'a> {
+    text: Units<'a>,
+    /// With where each stands in the text.
+    references: SmallVec<[(Range<usize>, Reference); 4]>,
+}
+
+impl<'a> Template<'a> {
+    /// `group_count` includes the whole match.
+    #[inline]
+    pub fn new(text: Units<'a>, group_count: usize, has_names: bool) -> Template<'a> {
+        let mut template = Template { text, references: SmallVec::new() };
+        if with_units!(text, |units| units.iter().any(|&unit| u32::from(unit) == '$'.into())) {
+            template.parse(group_count, has_names);
+        }
+        template
+    }
+
+    fn parse(&mut self, group_count: usize, mut has_names: bool) {
+        let (text, mut from) = (self.text, 0);
+        let byte = |at| text.get(at).and_then(|unit| u8::try_from(unit).ok());
+        let digit = |at| byte(at).filter(u8::is_ascii_digit).map(|digit| usize::from(digit - b'0'));
+        while let Some(at) = (from..text.len()).find(|&at| text.at(at) == b'$'.into()) {
+            let reference = match byte(at + 1) {
+                Some(b'$') => Some((at + 2, Reference::Dollar)),
+                Some(b'&') => Some((at + 2, Reference::Numbered(0))),
+                Some(b'`') => Some((at + 2, Reference::Before)),
+                Some(b'\'') => Some((at + 2, Reference::After)),
+                Some(b'<') if has_names => {
+                    let close = find(text, Units::Latin1(b">"), at);
+                    has_names = close.is_some();
+                    close.map(|close| (close + 1, Reference::Named))
+                }
+                _ => digit(at + 1).and_then(|first| {
+                    let both = digit(at + 2).map(|second| first * 10 + second).filter(|&both| both < group_count);
+                    let (end, group) = both.map_or((at + 2, first), |both| (at + 3, both));
+                    (1..group_count).contains(&group).then_some((end, Reference::Numbered(group)))
+                }),
+            };
+            from = reference.as_ref().map_or(at + 1, |&(end, _)| end);
+            self.references.extend(reference.map(|(end, reference)| (at..end, reference)));
+        }
+    }
+
+    /// Appends the text for a match. `group` gives a group's text, which is empty if it did not match.
+    #[inline]
+    pub fn expand<'b>(
+        &self,
+        out: &mut StringBuilder,
+        subject: Units,
+        matched: Range<usize>,
+        mut group: impl FnMut(Group) -> JsResult<Units<'b>>,
+    ) -> JsResult<()> {
+        let mut copied = 0;
+        for (place, reference) in &self.references {
+            out.push_units(self.text.slice(copied..place.start));
+            copied = place.end;
+            out.push_units(match *reference {
+                Reference::Dollar => Units::Latin1(b"$"),
+                Reference::Before => subject.slice(0..matched.start),
+                Reference::After => subject.slice(matched.end.min(subject.len())..subject.len()),
+                Reference::Numbered(number) => group(Group::Numbered(number))?,
+                Reference::Named => group(Group::Named(self.text.slice(place.start + 2..place.end - 1)))?,
+            });
+        }
+        out.push_units(self.text.slice(copied..self.text.len()));
+        Ok(())
+    }
+}
+
+/// A copy of a string in which some ranges are replaced, from left to right.
+pub struct Splicer<'a> {
+    subject: Units<'a>,
+    out: StringBuilder,
+    /// How much of the subject has been dealt with.
+    pub position: usize,
+}
+
+impl<'a> Splicer<'a> {
+    #[inline]
+    pub fn new(subject: Units<'a>) -> Splicer<'a> {
+        Splicer { subject, out: StringBuilder::with_capacity(subject.len() + 32), position: 0 }
+    }
+
+    /// Drops a range, and gives the builder to append its replacement to.
+    #[inline]
+    pub fn remove(&mut self, rt: &mut Runtime, range: Range<usize>) -> JsResult<&mut StringBuilder> {
+        rt.check_stack()?;
+        if self.out.is_too_long() {
+            return Err(rt.string_too_long());
+        }
+        self.out.push_units(self.subject.slice(self.position..range.start));
+        self.position = range.end;
+        Ok(&mut self.out)
+    }
+
+    #[inline]
+    pub fn finish(mut self, rt: &mut Runtime) -> JsResult {
+        self.out.push_units(self.subject.slice(self.position.min(self.subject.len())..self.subject.len()));
+        self.out.finish(rt).map(Value::from)
+    }
+}
+
+/// Calls a replacer function, and gives its result as text.
+#[inline]
+pub fn call_replacer<'a>(rt: &mut Runtime, function: Value, args: &[Value]) -> JsResult<Units<'a>> {
+    let result = rt.call(function, Value::UNDEFINED, args)?;
+    Ok(rt.to_string(result)?.units(rt))
+}
