@@ -18,6 +18,7 @@ impl Reg {
     /// Parameters follow in order; a missing one is `undefined`.
     pub const FIRST_PARAMETER: Reg = Reg(3);
 
+    #[inline]
     pub fn index(self) -> usize {
         usize::from(self.0)
     }

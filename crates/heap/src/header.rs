@@ -41,6 +41,7 @@ impl Header {
     /// The cell is immutable, lies outside any heap, and points into none.
     pub const STATIC: u8 = 0x40;
 
+    #[inline]
     pub const fn new(shape: u32, kind: u8, detail: u8, flags: u8) -> Header {
         let barrier = Cell::new(Barrier::None);
         Header { shape: Cell::new(shape), kind, barrier, detail: Cell::new(detail), flags: Cell::new(flags) }
