@@ -27,7 +27,7 @@ pub fn escape_pattern(rt: &mut Runtime, source: Str) -> JsResult<Str> {
         }
         is_escaped = !is_escaped && character == '\\';
     }
-    if out.units().len() == source.len() { Ok(source) } else { out.finish(rt) }
+    if out.units() == source.units(rt) { Ok(source) } else { out.finish(rt) }
 }
 
 /// <https://tc39.es/ecma262/#sec-regexp.escape>
