@@ -1,6 +1,6 @@
 //! What optimized code and caches take for granted, and telling them when it stops being true.
 
-use crate::{Builtin, Code, Gc, Key, Runtime, ShapeId, Tracer, names};
+use crate::{Builtin, Code, ElementsKind, Gc, Key, Runtime, ShapeId, Tracer, names};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -11,8 +11,11 @@ pub struct CompilationId(pub u64);
 /// A fact about the whole runtime that is true until some script does something unusual.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Protector {
-    /// No prototype has an indexed property, so a hole reads as `undefined` and can be filled directly.
+    /// No array, arguments object or string inherits an indexed property, so a hole reads as `undefined` and can be
+    /// filled directly.
     NoInheritedElements,
+    /// No other object does either.
+    NoPrototypeElements,
     /// Arrays and typed arrays iterate as the built-ins say.
     ArrayIteration,
     /// Array methods make plain arrays.
@@ -23,6 +26,12 @@ pub enum Protector {
 }
 
 impl Protector {
+    /// The protector for the holes among elements of this kind.
+    #[inline]
+    pub fn for_holes(kind: ElementsKind) -> Protector {
+        if kind.is_array() { Protector::NoInheritedElements } else { Protector::NoPrototypeElements }
+    }
+
     /// The protector that a change to a built-in's property breaks. With no key, any property may have changed.
     fn guarding(builtin: Builtin, key: Option<Key>) -> impl Iterator<Item = Protector> {
         let guarded = [

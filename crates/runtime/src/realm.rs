@@ -130,6 +130,7 @@ impl Runtime {
         }
         self.mark_builtin(object, builtin);
         self.current_realm().builtins[builtin as usize] = Some(object);
+        self.mark_array_ancestors((builtin == Builtin::StringPrototype).then_some(object));
         if let Some(integrity) = spec.integrity {
             self.restrict(object, integrity);
         }

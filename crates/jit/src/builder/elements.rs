@@ -226,10 +226,9 @@ impl Builder<'_> {
             builder.load_in_bounds(object, range, index, profile.has(Profile::HOLE).then_some(absent))
         };
         let is_typed = range.first.element_type().is_some();
-        self.with_fallback(
-            load,
-            |builder| if is_typed { Ok(builder.undefined()) } else { builder.load_past_end(index, misses) },
-        )
+        self.with_fallback(load, |builder| {
+            if is_typed { Ok(builder.undefined()) } else { builder.load_past_end(index, range.first, misses) }
+        })
     }
 
     /// The value as elements of this range hold it.
@@ -364,8 +363,10 @@ impl Builder<'_> {
         }
         let (ranges, has_other_kinds) = self.kind_ranges(profile, false);
         let has_string = profile.has(Profile::STRING);
-        let may_inherit =
-            profile.has(Profile::OUT_OF_BOUNDS | Profile::HOLE) && !self.rt.is_intact(Protector::NoInheritedElements);
+        let may_inherit = profile.has(Profile::OUT_OF_BOUNDS | Profile::HOLE)
+            && !self
+                .rt
+                .is_intact(Protector::for_holes(ranges.last().map_or(ElementsKind::PackedAny, |range| range.first)));
         let needs_generic = has_other_keys || has_other_kinds || may_inherit || has_string && !ranges.is_empty();
         let inline = |builder: &mut Self, index, misses: Misses| match ranges.as_slice() {
             [] => builder.load_character(receiver, index, profile, misses),
@@ -381,10 +382,10 @@ impl Builder<'_> {
     }
 
     /// `undefined`, for an index at which an object has no element of its own.
-    pub(super) fn load_past_end(&mut self, index: Value, misses: Misses) -> Built {
+    pub(super) fn load_past_end(&mut self, index: Value, kind: ElementsKind, misses: Misses) -> Built {
         // A negative index is a name, which the object may have.
         let is_element = self.compare_int(Relation::GreaterEqual, index, 0);
-        let is_absent = if self.protects(Protector::NoInheritedElements) { is_element } else { self.constant(false) };
+        let is_absent = if self.protects(Protector::for_holes(kind)) { is_element } else { self.constant(false) };
         match misses {
             Some(misses) => self.require(is_absent, misses)?,
             None => self.check(is_absent, true, ExitReason::OutOfBounds)?,
@@ -399,7 +400,7 @@ impl Builder<'_> {
                 builder.require_below(index, count, profile.has(Profile::OUT_OF_BOUNDS).then_some(outside))?;
             Ok(builder.argument_at(builder.as_constant(index).map_or(checked, |_| index)))
         };
-        self.with_fallback(load, |builder| builder.load_past_end(index, misses))
+        self.with_fallback(load, |builder| builder.load_past_end(index, ElementsKind::PackedAny, misses))
     }
 
     pub(super) fn put_keyed(
@@ -431,7 +432,7 @@ impl Builder<'_> {
         ranges.retain(|range| {
             range.first.element_type().is_some()
                 || range.is_packed() && !may_be_outside
-                || self.protects(Protector::NoInheritedElements)
+                || self.protects(Protector::for_holes(range.first))
         });
         if ranges.is_empty() || mode == AccessMode::Define {
             return generic(self);

@@ -162,7 +162,7 @@ impl Builder<'_> {
             let load = |builder: &mut Self, holes: &mut Vec<Path>| {
                 builder.load_in_bounds(object, range, index, profile.has(Profile::HOLE).then_some(holes))
             };
-            builder.with_fallback(load, |builder| builder.load_past_end(index, None))
+            builder.with_fallback(load, |builder| builder.load_past_end(index, range.first, None))
         });
         done.into_iter().for_each(|path| self.finish_iteration(Some(path), dst));
         let (value, next) = (value?, self.offset(index, 1));

@@ -102,7 +102,8 @@ impl Builder<'_> {
         Some(value)
     }
 
-    /// The value of a known object's data property, own or inherited, if the code can rely on it with no check.
+    /// The value of a known object's data property, own or inherited, which is a cell. The code watches it, or else
+    /// checks it.
     pub(super) fn constant_property(&mut self, object: Obj, key: Key) -> Built<Option<JsValue>> {
         self.rt.find_named(object, key);
         let access = self.rt.describe_access(AccessMode::Load, object.shape(), key);
@@ -111,11 +112,12 @@ impl Builder<'_> {
             Action::LoadFrom(holder, _) => holder,
             _ => return Ok(None),
         };
-        let Some(value) = self.constant_field(Some(holder), &access) else { return Ok(None) };
+        let Some(value) = self.rt.named_value(holder, key).filter(|value| value.is_cell()) else { return Ok(None) };
         let constant = self.constant(object);
-        self.check_shapes(constant, &[object.shape()])?;
+        let checked = self.check_shapes(constant, &[object.shape()])?;
         self.rely_on(&access, key);
-        Ok(Some(value))
+        let loaded = self.load_described(checked, &access)?;
+        self.check_value(loaded, value, ExitReason::WrongValue).map(|_| Some(value))
     }
 
     /// Calls the getter, or with a value the setter.

@@ -4,7 +4,7 @@ use super::elements::Misses;
 use super::{Builder, Built, Path};
 use crate::{layout, routines};
 use kickdown_ir::{AliasClass, Kinds, Memory, NumberOp, Op, Relation, Type, Value};
-use kickdown_runtime::{JsString, Profile, Value as JsValue};
+use kickdown_runtime::{ElementsKind, JsString, Profile, Value as JsValue};
 
 const UNIT: Type = Type::integers(0.0, u16::MAX as f64);
 
@@ -74,6 +74,6 @@ impl Builder<'_> {
             let unit = builder.code_unit(string, index, profile.has(Profile::OUT_OF_BOUNDS).then_some(outside))?;
             builder.string_from_unit(unit)
         };
-        self.with_fallback(load, |builder| builder.load_past_end(index, misses))
+        self.with_fallback(load, |builder| builder.load_past_end(index, ElementsKind::PackedAny, misses))
     }
 }

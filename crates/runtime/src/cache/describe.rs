@@ -62,6 +62,9 @@ impl Runtime {
     pub fn describe_access(&mut self, mode: AccessMode, shape: ShapeId, key: Key) -> Access {
         let mut access = Access::new(Action::Slow);
         access.action = self.choose_action(mode, shape, key, &mut access).unwrap_or(Action::Slow);
+        if access.action == Action::Slow {
+            access.relies_on.clear();
+        }
         access
     }
 

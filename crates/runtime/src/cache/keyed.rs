@@ -136,7 +136,6 @@ impl Runtime {
         strict: bool,
     ) -> JsResult<()> {
         if let Some(index) = key.as_exact_int()
-            && self.is_intact(Protector::NoInheritedElements)
             && self.store_index(site, receiver, index, value)
         {
             return Ok(());
@@ -159,13 +158,13 @@ impl Runtime {
         self.set_named(cache, receiver, key, value, strict)
     }
 
-    /// Stores into dense elements that nothing restricts, whatever the prototypes have. Returns whether it could.
+    /// Stores into dense elements that nothing restricts, and that inherit nothing. Returns whether it could.
     fn store_index(&mut self, site: Option<&KeyedSite>, receiver: Value, index: i32, value: Value) -> bool {
         let Some(object) = receiver.as_object().filter(|object| !object.header().has(!Object::COPY_ON_WRITE)) else {
             return false;
         };
         let kind = object.elements_kind();
-        if index < 0 || kind > ElementsKind::Dense {
+        if index < 0 || kind > ElementsKind::Dense || !self.is_intact(Protector::for_holes(kind)) {
             return false;
         }
         if site.is_some() {

@@ -74,11 +74,12 @@ impl Case {
         } else {
             self.store(rt, receiver, value).then_some(value)
         };
-        done.map(Outcome::Done).or_else(|| {
-            let pair = self.accessor(rt, receiver)?;
-            let function = if mode == AccessMode::Load { pair.getter } else { pair.setter };
-            function.is_callable().then_some(Outcome::Call(function))
-        })
+        if let Some(result) = done {
+            return Some(Outcome::Done(result));
+        }
+        let pair = self.accessor(rt, receiver)?;
+        let function = if mode == AccessMode::Load { pair.getter } else { pair.setter };
+        function.is_callable().then_some(Outcome::Call(function))
     }
 }
 
@@ -99,9 +100,12 @@ impl Runtime {
             Some(site) => site.find(shape),
             None => self.megamorphic.find(mode, shape, key).copied(),
         };
-        known
-            .and_then(|case| case.run(self, mode, receiver, value))
-            .or_else(|| self.miss(mode, site, receiver, key, value))
+        if let Some(case) = known
+            && let Some(outcome) = case.run(self, mode, receiver, value)
+        {
+            return Some(outcome);
+        }
+        self.miss(mode, site, receiver, key, value)
     }
 
     #[inline(never)]

@@ -2,8 +2,8 @@
 
 use crate::memory::cell_type;
 use crate::{
-    ArrayObject, Attributes, ElementsKind, Gc, HOLE_NAN, Integrity, Kind, Obj, Object, Protector, Runtime, Storage,
-    Trace, Tracer, Value,
+    ArrayObject, Attributes, ElementsKind, Gc, HOLE_NAN, Integrity, Kind, Obj, Object, Runtime, Storage, Trace, Tracer,
+    Value,
 };
 use kickdown_heap::Header;
 use rustc_hash::FxHashMap;
@@ -67,9 +67,11 @@ impl Obj {
     }
 
     pub(crate) fn may_have_elements(self) -> bool {
-        match self.to::<ArrayObject>() {
-            Some(array) => array.length() != 0,
-            None => self.elements_kind() != ElementsKind::None,
+        let wrapped = Value::from(self).data::<crate::PrimitiveWrapper>().and_then(|wrapper| wrapper.0.as_string());
+        match (self.to::<ArrayObject>(), wrapped) {
+            (Some(array), _) => array.length() != 0,
+            (_, Some(string)) => !string.is_empty() || self.elements() != Storage::EMPTY,
+            _ => self.elements_kind() != ElementsKind::None,
         }
     }
 
@@ -133,7 +135,7 @@ impl Runtime {
     /// Adds or replaces an element. An array's length grows to cover it.
     pub(crate) fn store_element(&mut self, object: Obj, index: u32, value: Value, attributes: Attributes) {
         if object.header().has(Object::PROTOTYPE) {
-            self.break_protector(Protector::NoInheritedElements);
+            self.note_prototype_elements(object);
         }
         let (position, storage) = (index as usize, object.elements());
         let array = object.to::<ArrayObject>();

@@ -93,6 +93,8 @@ pub(crate) struct Unique {
     /// How often a change here has flushed the caches.
     pub flush_count: u8,
     pub builtin: Option<(Builtin, RealmId)>,
+    /// Arrays, arguments objects or strings inherit from the owner.
+    pub is_array_ancestor: bool,
     /// If the owner is a prototype: the roots of its heirs' shapes.
     roots: SmallVec<[(RootKey, ShapeId); 2]>,
 }

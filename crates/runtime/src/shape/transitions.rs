@@ -1,7 +1,7 @@
 //! Making shapes, and changing the shape of an object.
 
 use super::{Attributes, Property, Representation, RootKey, Shape, ShapeId, Slot, Table, Unique};
-use crate::{Assumption, Key, Kind, Obj, Object, Runtime, Value};
+use crate::{Assumption, Key, Kind, Obj, Object, Protector, Runtime, Value};
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -70,6 +70,9 @@ impl Runtime {
             RootKey::RegExp => Shape { inline_capacity: 2, inline_used: 1, ..Shape::new(Kind::Custom) },
             RootKey::Other(kind) => Shape::new(kind),
         };
+        if matches!(key, RootKey::Other(Kind::Array | Kind::Arguments)) {
+            self.mark_array_ancestors(prototype);
+        }
         let root = self.add_shape(shape, prototype);
         self.shapes[root].root = root;
         self.roots_of(prototype).push((key, root));
@@ -132,7 +135,28 @@ impl Runtime {
         self.make_unique(object);
         object.header().insert(Object::PROTOTYPE);
         if object.may_have_elements() {
-            self.break_protector(crate::Protector::NoInheritedElements);
+            self.note_prototype_elements(object);
+        }
+    }
+
+    /// Records that arrays or strings inherit from a chain of prototypes.
+    pub(crate) fn mark_array_ancestors(&mut self, mut chain: Option<Obj>) {
+        while let Some(ancestor) = chain {
+            self.shapes[ancestor.shape()].unique.as_mut().expect("a prototype is unique").is_array_ancestor = true;
+            self.make_prototype(ancestor);
+            chain = self.shapes.prototype(ancestor.shape());
+        }
+    }
+
+    fn is_array_ancestor(&self, object: Obj) -> bool {
+        self.shapes[object.shape()].unique.as_ref().is_some_and(|unique| unique.is_array_ancestor)
+    }
+
+    /// A prototype has, or is about to have, an element.
+    pub(crate) fn note_prototype_elements(&mut self, prototype: Obj) {
+        self.break_protector(Protector::NoPrototypeElements);
+        if self.is_array_ancestor(prototype) {
+            self.break_protector(Protector::NoInheritedElements);
         }
     }
 
@@ -165,8 +189,15 @@ impl Runtime {
         properties.iter_mut().for_each(|property| property.is_constant = true);
         shape.table = Some(Rc::new(RefCell::new(Table::from_entries(properties))));
         let (free_slots, roots) = Default::default();
-        shape.unique =
-            Some(Box::new(Unique { owner: object, free_slots, cached_keys: 0, flush_count: 0, builtin: None, roots }));
+        shape.unique = Some(Box::new(Unique {
+            owner: object,
+            free_slots,
+            cached_keys: 0,
+            flush_count: 0,
+            builtin: None,
+            is_array_ancestor: false,
+            roots,
+        }));
         object.set_shape(self.add_shape(shape, self.shapes.prototype(from)));
     }
 
@@ -315,6 +346,7 @@ impl Runtime {
         if self.shapes[from].is_unique() || !self.shapes[from].is_extensible {
             self.make_unique(object);
             self.shapes.prototypes[object.shape().index()] = prototype.map_or(Value::NULL, Value::from);
+            self.mark_array_ancestors(prototype.filter(|_| self.is_array_ancestor(object)));
             return self.note_total_change(object.shape());
         }
         // The same properties, added in the same order with the same room, get the same slots.
