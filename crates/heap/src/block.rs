@@ -29,6 +29,7 @@ pub struct Block(NonNull<Metadata>);
 impl std::ops::Deref for Block {
     type Target = Metadata;
 
+    #[inline]
     fn deref(&self) -> &Metadata {
         // SAFETY: a `Block` is made only from an initialized block, which lasts as long as its heap.
         unsafe { self.0.as_ref() }
@@ -97,6 +98,9 @@ impl Block {
     /// The first run of unmarked cells from the cell at `offset` on, as offsets.
     pub fn free_run(self, mut offset: usize) -> Option<(usize, usize)> {
         let (size, end) = (self.cell_size.get() as usize, self.cells_end());
+        if self.marked_count.get() == 0 {
+            return (offset < end).then_some((offset, end));
+        }
         while offset < end && self.is_marked(offset) {
             offset += size;
         }

@@ -13,6 +13,8 @@ use std::ptr::NonNull;
 const MIN_YOUNG_BUDGET: usize = 4 << 20;
 const MAX_YOUNG_BUDGET: usize = 64 << 20;
 const MIN_OLD_BUDGET: usize = 32 << 20;
+/// Finding a run takes about as long as marking this much.
+const MARKED_BYTES_PER_RUN: usize = 16;
 /// As a word it is neither a number nor a mapped address, and as a header it has no valid kind.
 const POISON: u64 = 0x0001_3dd0_dead_bad0;
 
@@ -28,7 +30,8 @@ impl Heap {
         if self.old_bytes > self.old_budget {
             Some(Collection::Full)
         } else if self.young_bytes > self.young_budget {
-            Some(if self.stress && self.collections % 8 == 7 { Collection::Full } else { Collection::Young })
+            let is_full = self.short_run_budget < 0 || self.stress && self.collections % 8 == 7;
+            Some(if is_full { Collection::Full } else { Collection::Young })
         } else {
             None
         }
@@ -169,6 +172,7 @@ impl Heap {
     pub(crate) fn set_budgets(&mut self, finished: Option<Collection>, marked_bytes: usize) {
         if finished != Some(Collection::Young) {
             self.old_budget = MIN_OLD_BUDGET.max(self.old_bytes * 2);
+            self.short_run_budget = ((self.old_bytes + MIN_YOUNG_BUDGET) / MARKED_BYTES_PER_RUN) as isize;
         }
         self.young_budget = match finished {
             // Verifying takes time in proportion to the heap, so the interval grows with it.

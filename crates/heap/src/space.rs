@@ -88,6 +88,8 @@ pub struct Heap {
     /// Bytes in marked cells, and outside memory that only a full collection can free.
     pub(crate) old_bytes: usize,
     pub(crate) old_budget: usize,
+    /// How many more short runs are worth a full collection, which may find that what splits them has died.
+    pub(crate) short_run_budget: isize,
     pub(crate) collections: u64,
     /// A bit for each kind of cell that a pointer just past its end keeps alive.
     pub(crate) sliced_kinds: u64,
@@ -131,6 +133,7 @@ impl Heap {
                 let block = self.enter_block(class);
                 (block, block.free_run(FIRST_CELL).expect("the block has a free cell"))
             });
+            self.short_run_budget -= isize::from(block.marked_count.get() != 0);
             if self.stress {
                 end = end.min(start + STRESS_RUN_CELLS * class.size());
             }

@@ -4,8 +4,8 @@ use crate::{deoptimize, routines};
 use kickdown_heap::{Barrier, CARD_SHIFT, Header};
 use kickdown_ir::{AliasClass, Field, Hooks, Memory, Routines, Target, tagged};
 use kickdown_runtime::{
-    ArrayBuffer, ArrayObject, Closure, Code, Context, Custom, Generator, HOLE_NAN, JsString, Kind, Object, Runtime,
-    Shapes, Storage, TypedArray, Value,
+    ArgumentsObject, ArrayBuffer, ArrayObject, Closure, Code, Context, Custom, Generator, HOLE_NAN, JsString, Kind,
+    Object, Runtime, Shapes, Storage, TypedArray, Value,
 };
 use std::mem::offset_of;
 
@@ -71,6 +71,8 @@ pub const KEY_LIST_WORD: Field = fixed(Storage::DATA_OFFSET, Memory::Tagged);
 pub const ARRAY_STORAGE: Field = field(ArrayObject::STORAGE_OFFSET, class::STORAGE, Memory::Tagged);
 pub const ARRAY_LENGTH: Field = field(ArrayObject::LENGTH_OFFSET, class::ARRAY_LENGTH, Memory::I32);
 pub const ARRAY_SITE: Field = fixed(ArrayObject::SITE_OFFSET, Memory::U32);
+
+pub const ARGUMENT_ALIASES: Field = field(ArgumentsObject::ALIASES_OFFSET, class::OTHER, Memory::Tagged);
 
 pub const TYPED_DATA: Field = fixed(TypedArray::DATA_OFFSET, Memory::Word);
 pub const TYPED_LENGTH: Field = fixed(TypedArray::LENGTH_OFFSET, Memory::I32);

@@ -7,7 +7,7 @@ use crate::layout::class;
 use kickdown_bytecode::{Comparison, Intrinsic};
 use kickdown_ir::{CallEffects, ExitReason, Failure, Rep, RuntimeFunction};
 use kickdown_runtime::{
-    Arithmetic, ArrayObject, Code, Context, Gc, IteratorRecord, JsResult, KeyedSite, MAX_GAP, NamedSite,
+    Arithmetic, ArrayObject, Code, Context, Gc, IteratorRecord, JsResult, Key, KeyedSite, MAX_GAP, NamedSite,
     NativeFunction, Obj, Runtime, Slot, Storage, Str, Unary, Value,
 };
 
@@ -148,7 +148,6 @@ routines! {
     /// The running code is never specialized to the closure count of a function within it.
     new_closure(rt, code: Gc<Code>, context: Value) -> Value, READS => rt.new_closure(code, context).into();
     /// `callee` is `undefined` for an unmapped object.
-    new_arguments(rt, callee: Value, ..arguments) -> Obj, ADDS_SHAPES => rt.new_arguments(arguments, callee.is_object().then_some(callee));
     new_frame_arguments(rt, callee: Value, address: *const Value, count: u32) -> Obj, ADDS_SHAPES =>
         // SAFETY: the builder passes those parameters.
         rt.new_arguments(unsafe { frame_arguments(address, count) }, callee.is_object().then_some(callee));
@@ -158,7 +157,13 @@ routines! {
 
     get_named(rt, site: &NamedSite, receiver: Value) -> Option<Value>, ANYTHING => rt.get_named(Some(site), receiver, site.key).ok();
     set_named(rt, site: &NamedSite, receiver: Value, a: Value, strict: u32) -> Option<Value>, ANYTHING =>
-        done(rt.set_named(Some(site), receiver, site.key, a, strict != 0));
+        done(rt.set_named(Some(site), receiver, site.key, a, strict != 0, true));
+    get_megamorphic(rt, receiver: Value, name: Value) -> Option<Value>, ANYTHING =>
+        // SAFETY: the builder passes a site's key.
+        rt.get_cached(receiver, unsafe { Key::from_name(name) }).ok();
+    set_megamorphic(rt, receiver: Value, name: Value, a: Value, strict: u32) -> Option<Value>, ANYTHING =>
+        // SAFETY: the builder passes a site's key.
+        done(rt.set_cached(receiver, unsafe { Key::from_name(name) }, a, strict != 0));
     define_named(rt, site: &NamedSite, receiver: Value, a: Value) -> Option<Value>, ANYTHING => done(rt.define_named(Some(site), receiver, site.key, a));
     get_keyed(rt, site: &KeyedSite, receiver: Value, key: Value) -> Option<Value>, ANYTHING => rt.get_keyed(Some(site), receiver, key).ok();
     set_keyed(rt, site: &KeyedSite, receiver: Value, key: Value, a: Value, strict: u32) -> Option<Value>, ANYTHING =>
@@ -197,6 +202,9 @@ routines! {
     call_native(rt, callee: Gc<NativeFunction>, this: Value, ..args) -> Option<Value>, ANYTHING =>
         rt.call_native(callee, this, args, Value::UNDEFINED).ok();
     construct(rt, callee: Value, new_target: Value, ..args) -> Option<Value>, ANYTHING => rt.construct_at_site(callee, args, new_target).ok();
+    /// Prepares to call any closure as a constructor, and gives its `this`. It gives the hole for any other callee.
+    begin_construct(rt, callee: Value, new_target: Value) -> Value, (CallEffects::Writes(&[class::NEW_TARGET]), Failure::Never) =>
+        rt.begin_construct(callee, new_target).unwrap_or(Value::HOLE);
     /// `function.apply(this, arguments)`
     forward_arguments(rt, function: Value, this: Value, address: *const Value, count: u32) -> Option<Value>, ANYTHING =>
         // SAFETY: the builder passes those parameters.

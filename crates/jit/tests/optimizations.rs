@@ -18,13 +18,9 @@ fn closure(rt: &mut Runtime, call: &Call) -> JsResult<Gc<Closure>> {
     call.arg(0).to().ok_or_else(|| rt.type_error("expected a closure"))
 }
 
-static NATIVES: [NativeSpec; 5] = [
+static NATIVES: [NativeSpec; 4] = [
     NativeSpec::new("optimizeNextCall", 1, |rt, call| {
         closure(rt, call)?.code.budget.set(0);
-        Ok(Value::UNDEFINED)
-    }),
-    NativeSpec::new("neverOptimize", 1, |rt, call| {
-        closure(rt, call)?.code.budget.set(i32::MAX);
         Ok(Value::UNDEFINED)
     }),
     NativeSpec::new("isOptimized", 1, |rt, call| {

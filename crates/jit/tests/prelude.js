@@ -1,4 +1,4 @@
-// The harness provides optimizeNextCall(f), neverOptimize(f), isOptimized(f), graphOf(f, stage), and
+// The harness provides optimizeNextCall(f), isOptimized(f), graphOf(f, stage), and
 // statistic(name), where the name is "functions", "loops", "exits" or an exit's reason.
 
 function show(value) {

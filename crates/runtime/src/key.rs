@@ -37,6 +37,14 @@ impl Key {
         }
     }
 
+    /// # Safety
+    /// `value` came from a key that is no index.
+    #[inline]
+    pub unsafe fn from_name(value: Value) -> Key {
+        // SAFETY: such a key is a cell.
+        Key::from_cell(unsafe { value.as_cell().unwrap_unchecked() })
+    }
+
     /// The inverse of [`Key::to_value`], for lists of keys.
     pub fn listed(value: Value) -> Key {
         Key::from_value(value).expect("the value came from a key")

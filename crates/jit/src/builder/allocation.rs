@@ -7,8 +7,8 @@ use crate::{layout, routines};
 use kickdown_heap::{Header, SizeClass};
 use kickdown_ir::{Allocation, Field, Kinds, Memory, Op, Rep, Type, Value};
 use kickdown_runtime::{
-    ArrayObject, Assumption, Closure, CommonShape, Context, ElementsKind, HOLE_NAN, Kind, Object, ObjectLiteral,
-    Runtime, ShapeId, Storage, Value as JsValue,
+    ArgumentsObject, ArrayObject, Assumption, Closure, CommonShape, Context, ElementsKind, HOLE_NAN, Kind, Object,
+    ObjectLiteral, Runtime, ShapeId, Storage, Value as JsValue,
 };
 use std::cell::Cell;
 
@@ -88,15 +88,51 @@ impl Builder<'_> {
                 fields.push((field, self.require_element(value, range, None)?));
             }
         }
-        let storage = if values.is_empty() {
-            self.constant(Storage::EMPTY)
+        let room = if values.is_empty() && self.rt.array_sites.grows(site) {
+            Storage::grown_capacity(1)
         } else {
-            let capacity = Storage::rounded_capacity(values.len());
-            let header = header(ShapeId(capacity as u32), kind.storage_kind(), ElementsKind::None, 0);
-            let hole = if kind.is_double() { HOLE_NAN } else { JsValue::HOLE.bits() };
-            self.allocate(header, Storage::DATA_OFFSET + capacity * 8, &fields, hole, Type::INTERNAL)
+            values.len()
         };
+        let storage = self.allocate_storage(kind.storage_kind(), room, &fields);
         Ok(self.allocate_array(kind, 0, storage, values.len(), site))
+    }
+
+    /// A storage with room for `count` words, which are holes but for these fields.
+    fn allocate_storage(&mut self, kind: Kind, count: usize, fields: &[(Field, Value)]) -> Value {
+        if count == 0 {
+            return self.constant(Storage::EMPTY);
+        }
+        let capacity = Storage::rounded_capacity(count);
+        let hole = if kind == Kind::Doubles { HOLE_NAN } else { JsValue::HOLE.bits() };
+        let header = header(ShapeId(capacity as u32), kind, ElementsKind::None, 0);
+        self.allocate(header, Storage::DATA_OFFSET + capacity * 8, fields, hole, Type::INTERNAL)
+    }
+
+    /// An arguments object for an inlined call. `callee` is `undefined` for an unmapped one.
+    pub(super) fn allocate_arguments(&mut self, arguments: &[Value], callee: Value) -> Value {
+        let is_mapped = !self.is(callee, Kinds::UNDEFINED);
+        let (shape, thrower, iterator) = self.rt.arguments_template(is_mapped);
+        let (empty, count) = (self.constant(Storage::EMPTY), self.int(arguments.len() as u32));
+        let values = [count, if is_mapped { callee } else { self.constant(thrower) }, self.constant(iterator)];
+        let mut slots = vec![(layout::OBJECT_STORAGE, empty)];
+        slots.extend(
+            self.rt.shapes[shape].properties().into_iter().map(|property| self.property_field(property).0).zip(values),
+        );
+        let element =
+            |(index, &value)| (Field { offset: layout::ELEMENT.offset + index * 8, ..layout::ELEMENT }, value);
+        let elements: Vec<_> = (0..).zip(arguments).map(element).collect();
+        let fields = [
+            (layout::SLOTS, self.allocate_storage(Kind::Values, slots.len(), &slots)),
+            (layout::ARRAY_STORAGE, self.allocate_storage(Kind::Values, elements.len(), &elements)),
+            (layout::ARRAY_LENGTH, count),
+            (layout::ARRAY_SITE, self.int(0)),
+            (layout::ARGUMENT_ALIASES, empty),
+        ];
+        let header = header(shape, Kind::Arguments, ElementsKind::PackedAny, 0);
+        let object =
+            self.allocate(header, size_of::<ArgumentsObject>(), &fields, JsValue::UNDEFINED.bits(), PLAIN_OBJECT);
+        self.learn_shapes(object, &[shape]);
+        object
     }
 
     /// The kind that a site starts its arrays with.

@@ -1,8 +1,8 @@
 //! Calls and `new`.
 
 use super::flow::Arms;
-use super::nodes::{CONTEXT, FUNCTION};
-use super::{Builder, Built};
+use super::nodes::{CONTEXT, FUNCTION, VALUE_OR_HOLE};
+use super::{Builder, Built, Path};
 use crate::{layout, routines};
 use kickdown_bytecode::{FunctionKind, Intrinsic};
 use kickdown_ir::{Callee, ExitReason, Kinds, Op, Relation, Type, Value};
@@ -167,6 +167,11 @@ impl Builder<'_> {
         if !is_construct || code.info.kind == FunctionKind::DerivedConstructor {
             return Ok(result);
         }
+        self.constructed(result, this)
+    }
+
+    /// What `new` gives when its constructor returns `result`.
+    fn constructed(&mut self, result: Value, this: Value) -> Built {
         let is_object = self.is_kind(result, Kinds::OBJECT);
         self.choose(is_object, |builder| Ok(builder.refine(result, Type::OBJECT)), |_| Ok(this))
     }
@@ -188,7 +193,25 @@ impl Builder<'_> {
         {
             return Ok(array);
         }
-        self.call_runtime(routines::construct(), &[&[checked, new_target], args].concat(), Type::OBJECT)
+        let call_directly = |builder: &mut Self, misses: &mut Vec<Path>| {
+            let is_native = builder.as_constant(checked).is_some_and(|known| known.to::<Closure>().is_none());
+            let this = if is_native {
+                builder.constant(JsValue::HOLE)
+            } else {
+                builder.call_runtime(routines::begin_construct(), &[checked, new_target], VALUE_OR_HOLE)?
+            };
+            let this = builder.require_kind(this, Kinds::OBJECT | Kinds::UNDEFINED, Some(misses))?;
+            let result = builder.emit_call(
+                Op::CallScript(Callee::Unknown),
+                &[&[checked, this], args].concat(),
+                Type::VALUE,
+                Some(this),
+            )?;
+            builder.constructed(result, this)
+        };
+        self.with_fallback(call_directly, |builder| {
+            builder.call_runtime(routines::construct(), &[&[checked, new_target], args].concat(), Type::OBJECT)
+        })
     }
 
     /// What a constructor gets as `this`, if that can be made inline.

@@ -7,10 +7,10 @@ use kickdown_ir::{Kinds, Value};
 use kickdown_runtime::{CallSite, Code, Gc, RealmId};
 
 /// A function this short is about as much code as a call of it.
-const SMALL_BYTES: usize = 100;
+const SMALL_BYTES: usize = 140;
 const MAX_CALLEE_BYTES: usize = 1100;
 /// For all the callees of one compilation. Small ones may go on to twice this.
-const MAX_INLINED_BYTES: usize = 4000;
+const MAX_INLINED_BYTES: usize = 6000;
 const MAX_DEPTH: usize = 8;
 /// Calls for each call of the compiled function.
 const MIN_FREQUENCY: f32 = 0.1;

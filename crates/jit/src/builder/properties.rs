@@ -299,6 +299,10 @@ impl Builder<'_> {
             return Ok(self.argument_count());
         }
         self.access_named(AccessMode::Load, receiver, (site, site.key), None, |builder| {
+            if site.is_megamorphic() {
+                let name = builder.constant(site.key.to_value());
+                return builder.call_runtime(routines::get_megamorphic(), &[receiver, name], Type::VALUE);
+            }
             let site = builder.address(site);
             builder.call_runtime(routines::get_named(), &[site, receiver], Type::VALUE)
         })
@@ -310,6 +314,10 @@ impl Builder<'_> {
             let inputs = [builder.address(site), receiver, value, builder.int(builder.code().info.is_strict)];
             match mode {
                 AccessMode::Define => builder.call_runtime(routines::define_named(), &inputs[..3], Type::VALUE),
+                _ if site.is_megamorphic() => {
+                    let inputs = [receiver, builder.constant(site.key.to_value()), value, inputs[3]];
+                    builder.call_runtime(routines::set_megamorphic(), &inputs, Type::VALUE)
+                }
                 _ => builder.call_runtime(routines::set_named(), &inputs, Type::VALUE),
             }
             .map(|_| value)

@@ -132,11 +132,11 @@ impl Builder<'_> {
 
     /// A new arguments object for the current frame.
     pub(super) fn make_arguments(&mut self, callee: Value) -> Built {
-        let (routine, inputs) = match &self.frame().call {
-            Some(call) => (routines::new_arguments(), [&[callee], &call.arguments[..]].concat()),
-            None => (routines::new_frame_arguments(), [&[callee], &self.frame_arguments()[..]].concat()),
-        };
-        self.call_runtime(routine, &inputs, PLAIN_OBJECT)
+        if let Some(arguments) = self.frame().call.as_ref().map(|call| call.arguments.clone()) {
+            return Ok(self.allocate_arguments(&arguments, callee));
+        }
+        let inputs = [&[callee], &self.frame_arguments()[..]].concat();
+        self.call_runtime(routines::new_frame_arguments(), &inputs, PLAIN_OBJECT)
     }
 
     /// The address and the number of the compiled function's arguments.

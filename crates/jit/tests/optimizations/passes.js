@@ -1,5 +1,5 @@
 // Hoisting, and load and check elimination.
-const insideLoop = (f, text) => graphOf(f, FINAL).split(" loop:")[1].split(text).length - 1;
+const insideLoop = (f, text) => graphOf(f, FINAL).split(" loop:")[1].split("Poll")[0].split(text).length - 1;
 
 function dot(pair) { let sum = 0; for (let i = 0; i < pair.a.length; i++) sum += pair.a[i] * pair.scale; return sum; }
 const pair = { a: Float64Array.of(1, 2, 3.5), scale: 0.5 };

@@ -15,7 +15,7 @@ optimize(boxed, [1]);
 ir(boxed, FINAL, { CallScript: 0, construct: 0 });
 exits("NotInt32", () => same(boxed(0.5), ["box", 1.5, true]));
 
-const target = { stored: 0, set half(x) { this.stored = x >> 1; return "ignored"; } };
+const target = new (class { stored = 0; set half(x) { this.stored = x >> 1; return "ignored"; } })();
 function assigns(object, x) { return (object.half = x); }
 optimize(assigns, [target, 8]);
 ir(assigns, FINAL, { CallScript: 0 });

@@ -155,7 +155,7 @@ impl Runtime {
             return self.set_uncached(false, receiver, key, value, strict);
         }
         let cache = site.and_then(|site| site.cache_for(self, key));
-        self.set_named(cache, receiver, key, value, strict)
+        self.set_named(cache, receiver, key, value, strict, key.as_symbol().is_some())
     }
 
     /// Stores into dense elements that nothing restricts, and that inherit nothing. Returns whether it could.

@@ -140,12 +140,30 @@ impl Runtime {
     }
 
     /// A property of any value, through the megamorphic cache. `key` is no index.
-    #[inline]
+    #[inline(always)]
     pub fn get_cached(&mut self, receiver: Value, key: Key) -> JsResult {
+        if let Some(cell) = receiver.as_cell()
+            && let Some(case) = self.megamorphic.find(AccessMode::Load, ShapeId(cell.shape.get()), key)
+            && let Some(value) = case.load(self, receiver)
+        {
+            return Ok(value);
+        }
         self.get_named(None, receiver, key)
     }
 
-    #[inline]
+    /// An assignment through the megamorphic cache, to a name that the program spells out.
+    #[inline(always)]
+    pub fn set_cached(&mut self, receiver: Value, key: Key, value: Value, strict: bool) -> JsResult<()> {
+        if let Some(cell) = receiver.as_cell()
+            && let Some(&case) = self.megamorphic.find(AccessMode::Store, ShapeId(cell.shape.get()), key)
+            && case.store(self, receiver, value)
+        {
+            return Ok(());
+        }
+        self.set_named(None, receiver, key, value, strict, true)
+    }
+
+    #[inline(never)]
     pub fn get_named(&mut self, site: Option<&NamedSite>, receiver: Value, key: Key) -> JsResult {
         match self.access_cached(AccessMode::Load, site, receiver, key, Value::UNDEFINED) {
             Some(Outcome::Done(value)) => Ok(value),
@@ -154,7 +172,8 @@ impl Runtime {
         }
     }
 
-    #[inline]
+    /// `is_written` says that the program spells out the name, so that the receiver is unlikely to be a table.
+    #[inline(never)]
     pub fn set_named(
         &mut self,
         site: Option<&NamedSite>,
@@ -162,11 +181,12 @@ impl Runtime {
         key: Key,
         value: Value,
         strict: bool,
+        is_written: bool,
     ) -> JsResult<()> {
         match self.access_cached(AccessMode::Store, site, receiver, key, value) {
             Some(Outcome::Done(_)) => Ok(()),
             Some(Outcome::Call(setter)) => self.call(setter, receiver, &[value]).map(drop),
-            None => self.set_uncached(site.is_some(), receiver, key, value, strict),
+            None => self.set_uncached(is_written, receiver, key, value, strict),
         }
     }
 

@@ -1,8 +1,8 @@
 //! Calling and constructing from Rust.
 
 use crate::{
-    BoundFunction, Builtin, Call, Closure, CodeState, Gc, JsResult, Kind, List, NativeFunction, Obj, Runtime, Throw,
-    Value,
+    AccessMode, BoundFunction, Builtin, Call, Closure, CodeState, Gc, JsResult, Kind, List, NativeFunction, Obj,
+    Runtime, ShapeId, Throw, Value, names,
 };
 use kickdown_bytecode::FunctionKind;
 
@@ -140,11 +140,38 @@ impl Runtime {
     /// What a constructor gets as `this`: a new object, unless it is derived.
     #[inline]
     pub fn receiver_for_construct(&mut self, constructor: Gc<Closure>, new_target: Value) -> JsResult {
-        if constructor.code.info.kind == FunctionKind::DerivedConstructor {
-            return Ok(Value::UNDEFINED);
+        if let Some(receiver) = self.quick_receiver(constructor, new_target) {
+            return Ok(receiver);
         }
         let prototype = self.prototype_from_constructor(new_target, Builtin::ObjectPrototype)?;
         Ok(self.new_object_with_prototype(Some(prototype)).into())
+    }
+
+    /// Like [`Runtime::receiver_for_construct`], where that changes no shape and runs no script.
+    #[inline]
+    fn quick_receiver(&mut self, constructor: Gc<Closure>, new_target: Value) -> Option<Value> {
+        if constructor.code.info.kind == FunctionKind::DerivedConstructor {
+            return Some(Value::UNDEFINED);
+        }
+        let case = *self.megamorphic.find(AccessMode::Load, ShapeId::of(new_target), names::PROTOTYPE)?;
+        let prototype = case.load(self, new_target)?.as_object()?;
+        let shape = self.shapes[prototype.shape()].unique.as_ref()?.instance_shape?;
+        self.count_instance(shape);
+        Some(self.allocate_object(shape, self.inline_capacity(shape)).into())
+    }
+
+    /// Prepares for compiled code to call a constructor, and gives its `this`, if that takes no more than allocating.
+    #[inline]
+    pub fn begin_construct(&mut self, callee: Value, new_target: Value) -> Option<Value> {
+        let is_ready = |closure: &Gc<Closure>| {
+            closure.code.is_constructor && closure.code.is_linked() && closure.code.realm == self.realm
+        };
+        let closure = callee.to::<Closure>().filter(is_ready)?;
+        let receiver = self.quick_receiver(closure, new_target)?;
+        if closure.code.linked().reads_new_target {
+            self.new_target = new_target;
+        }
+        Some(receiver)
     }
 
     /// A sloppy function's `this`.
@@ -153,7 +180,7 @@ impl Runtime {
         match this.as_object() {
             Some(object) => object,
             None => self
-                .primitive_prototype(crate::ShapeId::of(this))
+                .primitive_prototype(ShapeId::of(this))
                 .map(|prototype| self.wrap_primitive(this, prototype))
                 .unwrap_or_else(|| self.global()),
         }

@@ -3,8 +3,8 @@
 use crate::memory::cell_type;
 use crate::realm::CommonShape;
 use crate::{
-    ArrayObject, Attributes, Context, ElementsKind, Field, Gc, Kind, Obj, Object, Runtime, Slot, Storage, Trace,
-    Tracer, Value,
+    ArrayObject, Attributes, Context, ElementsKind, Field, Gc, Kind, Obj, Object, Runtime, Storage, Trace, Tracer,
+    Value,
 };
 
 #[repr(C)]
@@ -27,10 +27,7 @@ impl Trace for ArgumentsObject {
 }
 
 impl ArgumentsObject {
-    pub const CONTEXT_OFFSET: usize = std::mem::offset_of!(ArgumentsObject, context);
     pub const ALIASES_OFFSET: usize = std::mem::offset_of!(ArgumentsObject, aliases);
-    /// The slots of `length`, `callee` and `Symbol.iterator`.
-    pub const SLOTS: [Slot; 3] = [Slot::out_of_line(0), Slot::out_of_line(1), Slot::out_of_line(2)];
 }
 
 impl Obj {

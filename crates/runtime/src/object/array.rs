@@ -24,21 +24,32 @@ pub struct ArrayObject {
 
 cell_type!(ArrayObject, Kind::Array | Kind::Arguments);
 
-/// The elements kind that each allocation site starts its arrays with. An array may outlive its site, and then
+#[derive(Clone, Copy)]
+struct ArraySite {
+    kind: ElementsKind,
+    /// One of its arrays started empty and then grew.
+    grows: bool,
+}
+
+impl ArraySite {
+    const NEW: ArraySite = ArraySite { kind: ElementsKind::PackedInt32, grows: false };
+}
+
+/// What each allocation site has learned of its arrays. An array may outlive its site, and then
 /// misinforms another, which costs only speed.
 #[derive(Default)]
 pub struct ArraySites {
-    kinds: Vec<ElementsKind>,
+    sites: Vec<ArraySite>,
     free: Vec<u32>,
 }
 
 impl ArraySites {
     pub(crate) fn add(&mut self) -> u32 {
         let site = self.free.pop().unwrap_or_else(|| {
-            self.kinds.push(ElementsKind::None);
-            self.kinds.len() as u32
+            self.sites.push(ArraySite::NEW);
+            self.sites.len() as u32
         });
-        self.kinds[site as usize - 1] = ElementsKind::PackedInt32;
+        self.sites[site as usize - 1] = ArraySite::NEW;
         site
     }
 
@@ -47,8 +58,25 @@ impl ArraySites {
     }
 
     #[inline]
+    fn get(&self, site: u32) -> ArraySite {
+        self.sites.get((site as usize).wrapping_sub(1)).copied().unwrap_or(ArraySite::NEW)
+    }
+
+    /// The kind that its arrays should start with.
+    #[inline]
     pub fn kind(&self, site: u32) -> ElementsKind {
-        self.kinds.get((site as usize).wrapping_sub(1)).copied().unwrap_or(ElementsKind::PackedInt32)
+        self.get(site).kind
+    }
+
+    /// Whether its empty arrays should start with room for some elements.
+    pub fn grows(&self, site: u32) -> bool {
+        self.get(site).grows
+    }
+
+    pub(crate) fn note_growth(&mut self, array: Gc<ArrayObject>) {
+        if let Some(site) = self.sites.get_mut((array.site.get() as usize).wrapping_sub(1)) {
+            site.grows = true;
+        }
     }
 }
 
@@ -342,7 +370,7 @@ impl Runtime {
     pub(crate) fn teach_site(&mut self, site: u32, kind: ElementsKind) {
         let known = self.array_sites.kind(site);
         if site != 0 && known.join(kind) != known {
-            self.array_sites.kinds[site as usize - 1] = known.join(kind);
+            self.array_sites.sites[site as usize - 1].kind = known.join(kind);
             self.invalidate(Assumption::ArraySite(site));
         }
     }

@@ -114,6 +114,9 @@ impl Obj {
 impl Runtime {
     fn set_elements(&mut self, object: Obj, storage: Gc<Storage>) {
         if let Some(array) = object.to::<ArrayObject>() {
+            if array.storage() == Storage::EMPTY {
+                self.array_sites.note_growth(array);
+            }
             return array.set_storage(self, storage);
         }
         if object.slots() == Object::NO_SLOTS {

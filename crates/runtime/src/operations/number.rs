@@ -31,7 +31,8 @@ pub extern "C" fn float_pow(base: f64, exponent: f64) -> f64 {
     } else if exponent == 2.0 {
         base * base
     } else {
-        libm::pow(base, exponent)
+        // The system's is several times quicker than the `libm` crate's, and rounds better.
+        Some(base.powf(exponent)).filter(|power| !power.is_nan()).unwrap_or(f64::NAN)
     }
 }
 

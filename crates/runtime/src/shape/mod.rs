@@ -95,6 +95,8 @@ pub(crate) struct Unique {
     pub builtin: Option<(Builtin, RealmId)>,
     /// Arrays, arguments objects or strings inherit from the owner.
     pub is_array_ancestor: bool,
+    /// Among `roots`, the one for what constructors make, once there is one.
+    pub instance_shape: Option<ShapeId>,
     /// If the owner is a prototype: the roots of its heirs' shapes.
     roots: SmallVec<[(RootKey, ShapeId); 2]>,
 }

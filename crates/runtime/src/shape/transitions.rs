@@ -94,7 +94,11 @@ impl Runtime {
         let identity = prototype.map(|prototype| self.builtin_identity(prototype));
         // Null and the built-ins have heirs of every size, so there is nothing to learn.
         let key = if identity == Some(None) { RootKey::Instance } else { RootKey::Sized(Object::DEFAULT_CAPACITY) };
-        self.root_shape(prototype, key)
+        let shape = self.root_shape(prototype, key);
+        if let Some(unique) = prototype.and_then(|prototype| self.shapes[prototype.shape()].unique.as_mut()) {
+            unique.instance_shape = Some(shape);
+        }
+        shape
     }
 
     /// How many inline slots a new object of this shape needs.
@@ -195,6 +199,7 @@ impl Runtime {
             cached_keys: 0,
             flush_count: 0,
             builtin: None,
+            instance_shape: None,
             is_array_ancestor: false,
             roots,
         }));
