@@ -155,8 +155,11 @@ impl Regex {
             Subject::Utf16(text) => self.search(sticky, scratch, text, start, limits),
         };
         if outcome == Outcome::Match {
-            let count = captures.len().min(2 * self.capture_count());
-            captures[..count].copy_from_slice(&scratch.registers[..count]);
+            match (captures.len().min(2 * self.capture_count()), &scratch.registers) {
+                // The usual case is worth sparing a call.
+                (2, registers) => captures[..2].copy_from_slice(&registers[..2]),
+                (count, registers) => captures[..count].copy_from_slice(&registers[..count]),
+            }
         }
         outcome
     }

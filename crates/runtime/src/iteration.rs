@@ -47,7 +47,11 @@ impl Runtime {
                     && prototype.is_some()
                     && self.shapes.prototype(object.shape()) == prototype
             }
-            None => self.has_plain_array_shape(object),
+            None => {
+                self.has_plain_array_shape(object)
+                    || object.kind() == Kind::Array
+                        && object.shape() == self.common_shape(crate::CommonShape::MatchArray)
+            }
         });
         if is_plain && self.is_intact(Protector::ArrayIteration) { Value::int(0) } else { Value::UNDEFINED }
     }

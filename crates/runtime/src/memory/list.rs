@@ -33,6 +33,7 @@ impl List {
         values.iter().try_for_each(|&value| self.push(rt, value))
     }
 
+    #[inline]
     pub fn reserve(&mut self, rt: &mut Runtime, additional: usize) -> JsResult<()> {
         let needed = self.length.saturating_add(additional);
         if needed > Storage::MAX_CAPACITY {

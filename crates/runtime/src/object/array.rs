@@ -332,7 +332,8 @@ impl Runtime {
 
     /// Turns a list into an array, with no copy unless it holds doubles.
     pub fn array_from_list(&mut self, list: List) -> Gc<ArrayObject> {
-        let kind = join_values(ElementsKind::PackedInt32, &list);
+        let is_packed_any = list.first().is_some_and(|first| first.is_cell()) && !list.contains(&Value::HOLE);
+        let kind = if is_packed_any { ElementsKind::PackedAny } else { join_values(ElementsKind::PackedInt32, &list) };
         if kind.is_double() || kind.is_int32() && list.iter().any(|value| value.is_number() && !value.is_int()) {
             return self.new_array(&list);
         }

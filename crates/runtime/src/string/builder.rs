@@ -7,12 +7,13 @@ use crate::{JsResult, Runtime};
 #[derive(Default)]
 pub struct StringBuilder {
     narrow: Vec<u8>,
-    /// Once this is in use, `narrow` is empty.
+    /// Once this is in use, `narrow` has no capacity.
     wide: Vec<u16>,
     too_long: bool,
 }
 
 impl StringBuilder {
+    #[inline]
     pub fn with_capacity(capacity: usize) -> StringBuilder {
         StringBuilder { narrow: Vec::with_capacity(capacity.min(JsString::MAX_LENGTH)), ..Default::default() }
     }
@@ -23,16 +24,17 @@ impl StringBuilder {
     }
 
     /// Long loops should stop once this is true.
+    #[inline]
     pub fn is_too_long(&self) -> bool {
         self.too_long
     }
 
     #[inline]
     pub fn push(&mut self, unit: u16) {
-        if self.wide.is_empty() && unit < 256 && self.narrow.len() < JsString::MAX_LENGTH {
+        if unit < 256 && self.narrow.len() < self.narrow.capacity() {
             self.narrow.push(unit as u8);
         } else {
-            self.push_units(Units::Utf16(&[unit]));
+            self.grow_and_push(Units::Utf16(&[unit]));
         }
     }
 
@@ -45,8 +47,19 @@ impl StringBuilder {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_units(&mut self, units: Units) {
+        match (units, self.narrow.spare_capacity_mut()) {
+            // SAFETY: the bytes fit, and the length grows by just those that were written.
+            (Units::Latin1(bytes), spare) if bytes.len() <= spare.len() => unsafe {
+                super::units::copy_bytes(bytes, spare.as_mut_ptr().cast());
+                self.narrow.set_len(self.narrow.len() + bytes.len());
+            },
+            _ => self.grow_and_push(units),
+        }
+    }
+
+    fn grow_and_push(&mut self, units: Units) {
         if self.narrow.len() + self.wide.len() + units.len() > JsString::MAX_LENGTH {
             self.too_long = true;
             return;
@@ -88,7 +101,11 @@ impl StringBuilder {
     }
 
     pub fn finish(&self, rt: &mut Runtime) -> JsResult<Str> {
-        if self.too_long { Err(rt.string_too_long()) } else { Ok(rt.string_from_units(self.units())) }
+        if self.too_long || self.narrow.len() > JsString::MAX_LENGTH {
+            Err(rt.string_too_long())
+        } else {
+            Ok(rt.string_from_units(self.units()))
+        }
     }
 }
 

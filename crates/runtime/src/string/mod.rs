@@ -233,7 +233,7 @@ impl Runtime {
 
     #[inline]
     pub fn string_from_unit(&mut self, unit: u16) -> Str {
-        self.string_from_units(Units::Utf16(&[unit]))
+        u8::try_from(unit).map_or_else(|_| self.string_from_units(Units::Utf16(&[unit])), JsString::single)
     }
 
     /// The interned string for text from the compiler.

@@ -118,6 +118,7 @@ impl<'a> Units<'a> {
     }
 
     /// Without the white space and line terminators at the chosen ends.
+    #[inline]
     pub fn trim(self, start: bool, end: bool) -> Units<'a> {
         let is_space = |&unit: &u16| matches!(unit, 9..=13 | 32 | 0xa0 | 0x1680 | 0x2000..=0x200a | 0x2028 | 0x2029 | 0x202f | 0x205f | 0x3000 | 0xfeff);
         let rest = self.slice(if start { self.iter().take_while(is_space).count() } else { 0 }..self.len());
@@ -152,7 +153,7 @@ impl<'a> Units<'a> {
         // SAFETY: the caller's promise.
         unsafe {
             match (self, wide) {
-                (Units::Latin1(units), false) => target.copy_from_nonoverlapping(units.as_ptr(), units.len()),
+                (Units::Latin1(units), false) => copy_bytes(units, target),
                 (Units::Utf16(units), true) => {
                     target.cast::<u16>().copy_from_nonoverlapping(units.as_ptr(), units.len())
                 }
@@ -167,11 +168,34 @@ impl<'a> Units<'a> {
     }
 }
 
+/// Most copies are short, and for those two overlapping moves beat a call.
+///
+/// # Safety
+/// `target` has room for the bytes.
+#[inline(always)]
+pub(super) unsafe fn copy_bytes(bytes: &[u8], target: *mut u8) {
+    // SAFETY: each arm below passes a size of at most the length, so both moves stay within it.
+    let copy_ends = |size: usize| unsafe {
+        target.copy_from_nonoverlapping(bytes.as_ptr(), size);
+        target.add(bytes.len() - size).copy_from_nonoverlapping(bytes.as_ptr().add(bytes.len() - size), size);
+    };
+    match bytes.len() {
+        0 => {}
+        1 => copy_ends(1),
+        2..4 => copy_ends(2),
+        4..8 => copy_ends(4),
+        8..16 => copy_ends(8),
+        16..=32 => copy_ends(16),
+        // SAFETY: the caller's promise.
+        length => unsafe { target.copy_from_nonoverlapping(bytes.as_ptr(), length) },
+    }
+}
+
 impl PartialEq for Units<'_> {
     #[inline]
     fn eq(&self, other: &Units) -> bool {
         match (*self, *other) {
-            (Units::Latin1(a), Units::Latin1(b)) => a == b,
+            (Units::Latin1(a), Units::Latin1(b)) => a.first() == b.first() && a == b,
             (Units::Utf16(a), Units::Utf16(b)) => a == b,
             (a, b) => a.len() == b.len() && a.iter().eq(b.iter()),
         }

@@ -296,6 +296,9 @@ impl<'a, U: Unit, L: Listener> Parser<'a, U, L> {
             let magnitude = significand as i64 as f64 / POWERS[places];
             return Ok(if is_negative { -magnitude } else { magnitude }.into());
         }
-        Ok(string_to_number(U::units(&self.text[start..self.at])).into())
+        Ok(Value::from(match U::units(&self.text[start..self.at]) {
+            Units::Latin1(bytes) => fast_float2::parse(bytes).unwrap_or(f64::NAN),
+            wide => string_to_number(wide),
+        }))
     }
 }

@@ -34,16 +34,26 @@ pub fn plain_length<U: Unit>(text: &[U], stop_at_surrogates: bool) -> usize {
     // A borrow can flag a unit wrongly, but only after one that is flagged rightly.
     let below = |word: u64, limit: u64| word.wrapping_sub(U::ONES * limit) & !word & U::ONES << (bits - 1);
     let equal = |word: u64, unit: u64| below(word ^ U::ONES.wrapping_mul(unit), 1);
+    let is_special = |&unit: &U| {
+        let unit: u16 = unit.into();
+        (unit < 0x20) | (unit == 0x22) | (unit == 0x5c) | (stop_at_surrogates & (unit >> 11 == 0x1b))
+    };
+    let lanes = 64 / bits;
+    let Some(last) = text.len().checked_sub(lanes) else {
+        return text.iter().position(is_special).unwrap_or(text.len());
+    };
     let mut length = 0;
-    for chunk in text.chunks_exact(64 / bits) {
-        let word = chunk.iter().rev().fold(0, |word, &unit| word << bits | u64::from(unit.into()));
+    loop {
+        // The last word overlaps the one before it.
+        let at = length.min(last);
+        let word = text[at..at + lanes].iter().rev().fold(0, |word, &unit| word << bits | u64::from(unit.into()));
         let surrogates = if stop_at_surrogates { equal(word & U::ONES.wrapping_mul(0xf800), 0xd800) } else { 0 };
         let special = below(word, 0x20) | equal(word, b'"'.into()) | equal(word, b'\\'.into()) | surrogates;
         if special != 0 {
-            return length + special.trailing_zeros() as usize / bits;
+            return at + special.trailing_zeros() as usize / bits;
+        } else if at == last {
+            return text.len();
         }
-        length += chunk.len();
+        length += lanes;
     }
-    let is_special = |unit: u16| matches!(unit, ..0x20 | 0x22 | 0x5c) || stop_at_surrogates && unit >> 11 == 0x1b;
-    length + text[length..].iter().take_while(|&&unit| !is_special(unit.into())).count()
 }

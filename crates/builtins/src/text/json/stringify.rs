@@ -100,8 +100,16 @@ fn escape(out: &mut StringBuilder, text: Units) -> usize {
 
 impl Writer<'_> {
     /// <https://tc39.es/ecma262/#sec-serializejsonproperty>, up to the writing. Gives `None` for what is left out.
+    #[inline(always)]
+    fn resolve(&mut self, holder: Value, key: Key, value: Value) -> JsResult<Option<Value>> {
+        if self.replacer.is_none() && (value.is_number() || value.is_string()) {
+            return Ok(Some(value));
+        }
+        self.resolve_by_script(holder, key, value)
+    }
+
     #[inline]
-    fn resolve(&mut self, holder: Value, key: Key, mut value: Value) -> JsResult<Option<Value>> {
+    fn resolve_by_script(&mut self, holder: Value, key: Key, mut value: Value) -> JsResult<Option<Value>> {
         if value.kind().is_some_and(|kind| kind >= Kind::FIRST_OBJECT || kind == Kind::BigInt) {
             let method = self.rt.get_cached(value, names::TO_JSON)?;
             if method.is_callable() {
@@ -148,6 +156,7 @@ impl Writer<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn object(&mut self, object: Obj) -> JsResult<()> {
         let value = Value::from(object);
         if let Some(raw) = value.data::<RawJson>() {
@@ -170,29 +179,28 @@ impl Writer<'_> {
         if is_deep {
             self.deep_ancestors.remove(&object);
         }
-        if !is_empty {
+        if !is_empty && !self.gap.is_empty() {
             self.new_line();
         }
         self.out.push(if is_array { b']' } else { b'}' }.into());
         Ok(())
     }
 
-    #[inline]
     fn new_line(&mut self) {
-        if !self.gap.is_empty() {
-            self.out.push(b'\n'.into());
-            (0..self.ancestors.len()).for_each(|_| self.out.push_units(self.gap));
-        }
+        self.out.push(b'\n'.into());
+        (0..self.ancestors.len()).for_each(|_| self.out.push_units(self.gap));
     }
 
-    #[inline]
+    #[inline(always)]
     fn start_item(&mut self, is_first: bool) -> JsResult<()> {
         if self.out.is_too_long() {
             return Err(self.rt.string_too_long());
         } else if !is_first {
             self.out.push(b','.into());
         }
-        self.new_line();
+        if !self.gap.is_empty() {
+            self.new_line();
+        }
         Ok(())
     }
 

@@ -1,4 +1,4 @@
-//! Finding one string in another, in linear time.
+//! Finding one string in another.
 
 use super::{clamped, this_string};
 use crate::prelude::*;

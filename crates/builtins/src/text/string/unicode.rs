@@ -7,6 +7,7 @@ use icu_collator::options::{CollatorOptions, Strength};
 use icu_collator::preferences::CollationNumericOrdering;
 use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed};
 use smallvec::SmallVec;
+use std::cmp::Ordering;
 
 /// <https://tc39.es/ecma262/#sec-codepointat>
 #[inline]
@@ -74,8 +75,26 @@ pub fn change_case<const UPPER: bool>(rt: &mut Runtime, call: &Call) -> JsResult
             }
             Ok(rt.string_from_units(Units::Latin1(&changed)).into())
         }
-        units => map_text(rt, units, if UPPER { str::to_uppercase } else { str::to_lowercase }),
+        units => match with_units!(units, |units| change_each_unit::<UPPER>(units)) {
+            Some(changed) => Ok(rt.string_from_units(Units::Utf16(&changed)).into()),
+            None => map_text(rt, units, if UPPER { str::to_uppercase } else { str::to_lowercase }),
+        },
     }
+}
+
+/// Gives up on a unit that does not become one unit, whatever its neighbours are.
+fn change_each_unit<const UPPER: bool>(units: &[impl Copy + Into<u16>]) -> Option<Vec<u16>> {
+    let letters = if UPPER { 0x61..=0x7a } else { 0x41..=0x5a };
+    let flip_ascii = |unit: u16| unit ^ u16::from(letters.contains(&unit)) << 5;
+    let mut changed: Vec<u16> = units.iter().map(|&unit| flip_ascii(unit.into())).collect();
+    for unit in changed.iter_mut().filter(|unit| **unit >= 0x80) {
+        fn only(mut mapped: impl ExactSizeIterator<Item = char>) -> Option<u16> {
+            u16::try_from(mapped.next().filter(|_| mapped.len() == 0)?).ok()
+        }
+        let character = char::from_u32((*unit).into()).filter(|&character| UPPER || character != 'Σ')?;
+        *unit = if UPPER { only(character.to_uppercase()) } else { only(character.to_lowercase()) }?;
+    }
+    Some(changed)
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.normalize>
@@ -144,9 +163,40 @@ impl Collation {
     }
 }
 
+/// The root collation's order of ASCII. Both cases of a letter have one rank, and most controls have none.
+const ASCII_RANKS: [u8; 128] = {
+    let order = b"\t\n\x0b\x0c\r _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$0123456789abcdefghijklmnopqrstuvwxyz";
+    let (mut ranks, mut index) = ([0; 128], 0);
+    while index < order.len() {
+        ranks[order[index] as usize] = index as u8 + 1;
+        ranks[order[index].to_ascii_uppercase() as usize] = index as u8 + 1;
+        index += 1;
+    }
+    ranks
+};
+
+/// The default order, if ASCII alone decides it. Case only breaks ties, with the small letter first.
+fn compare_ascii(left: Units, right: Units) -> Option<Ordering> {
+    let rank = |unit: Option<u16>| {
+        unit.map_or(Some(0), |unit| ASCII_RANKS.get(usize::from(unit)).copied().filter(|&rank| rank != 0))
+    };
+    let mut by_case = Ordering::Equal;
+    for (left, right) in (0..left.len().max(right.len())).map(|index| (left.get(index), right.get(index))) {
+        match rank(left)?.cmp(&rank(right)?) {
+            Ordering::Equal => by_case = by_case.then(right.cmp(&left)),
+            order => return Some(order),
+        }
+    }
+    Some(by_case)
+}
+
 /// <https://tc39.es/ecma262/#sec-string.prototype.localecompare>, with ECMA-402's locale, `numeric` and `sensitivity`.
 pub fn locale_compare(rt: &mut Runtime, call: &Call) -> JsResult {
     let (left, right) = (this_string(rt, call)?.units(rt), rt.to_string(call.arg(0))?.units(rt));
+    let is_default = call.rest(1).iter().all(|option| option.is_undefined());
+    if is_default && let Some(order) = compare_ascii(left, right) {
+        return Ok(Value::int(order as i32));
+    }
     let collation = Collation::read(rt, call.arg(1), call.arg(2))?;
     let last = &mut crate::state::of(rt).text.collators.0;
     if last.as_ref().is_none_or(|last| last.0 != collation) {

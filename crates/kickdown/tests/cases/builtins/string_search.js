@@ -30,3 +30,9 @@ show("collation options", () => [
 show("code points", () => [..."a😀\ud800b"]);
 show("uri", () => [encodeURI("a b/é😀"), decodeURI("%2f%41%F0%9F%98%80"), escape("é Ж"), unescape("%u0416%e9%u1%")]);
 show("overlong uri", () => decodeURIComponent("%C0%80"));
+show("ASCII order agrees with the collator", () => {
+  const texts = Array.from({ length: 128 }, (_, code) => String.fromCharCode(code));
+  texts.push("", "ab", "aB", "Ab", "abc", "a\u0301", "a\0", "<\u0338", "l\xb7");
+  return texts.flatMap((x) => texts.filter((y) => x.localeCompare(y) !== x.localeCompare(y, "en")));
+});
+show("case by unit", () => ["Éa[Ж@Z`z{".toLowerCase(), "éa[ж@Z`z{ÿ".toUpperCase(), "𐐀".toLowerCase()]);
