@@ -7,6 +7,7 @@ use crate::scratch::{Entry, Scratch, Search};
 use crate::text::{Unit, code_point_at, code_point_before, is_inside_pair};
 use crate::{INTERRUPT_REQUESTED, Outcome, UNSET, case};
 
+#[inline(never)]
 pub fn run<U: Unit>(program: &Program, search: &Search<'_, U>, scratch: &mut Scratch) -> Outcome {
     let registers = &mut scratch.registers[..];
     registers[2..program.capture_registers].fill(UNSET);

@@ -136,18 +136,23 @@ impl Regex {
         captures: &mut [u32],
         limits: Limits<'_>,
     ) -> Outcome {
-        self.exec_with(self.flags.contains(Flags::STICKY), scratch, subject, start, captures, limits)
+        let outcome = self.find(self.flags.contains(Flags::STICKY), scratch, subject, start, limits);
+        if outcome == Outcome::Match {
+            let count = captures.len().min(2 * self.capture_count());
+            captures[..count].copy_from_slice(&scratch.captures()[..count]);
+        }
+        outcome
     }
 
-    /// As [`exec`](Self::exec), whatever the pattern's own sticky flag says.
+    /// As [`exec`](Self::exec), whatever the pattern's own sticky flag says, leaving the groups in
+    /// [`Scratch::captures`].
     #[inline]
-    pub fn exec_with(
+    pub fn find(
         &self,
         sticky: bool,
         scratch: &mut Scratch,
         subject: Subject<'_>,
         start: usize,
-        captures: &mut [u32],
         limits: Limits<'_>,
     ) -> Outcome {
         let outcome = match subject {
@@ -155,15 +160,13 @@ impl Regex {
             Subject::Utf16(text) => self.search(sticky, scratch, text, start, limits),
         };
         if outcome == Outcome::Match {
-            match (captures.len().min(2 * self.capture_count()), &scratch.registers) {
-                // The usual case is worth sparing a call.
-                (2, registers) => captures[..2].copy_from_slice(&registers[..2]),
-                (count, registers) => captures[..count].copy_from_slice(&registers[..count]),
-            }
+            // A copy would load in wide words what was just stored in narrow ones, which stalls.
+            std::mem::swap(&mut scratch.registers, &mut scratch.matched);
         }
         outcome
     }
 
+    #[inline]
     fn search<U: Unit>(
         &self,
         sticky: bool,

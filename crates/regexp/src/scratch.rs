@@ -41,6 +41,8 @@ pub(crate) struct Search<'a, U> {
 /// One for each runtime. It allocates nothing until it is used.
 pub struct Scratch {
     pub(crate) registers: Vec<u32>,
+    /// The registers of the last search that succeeded.
+    pub(crate) matched: Vec<u32>,
     pub(crate) stack: Vec<Entry>,
     max_entries: usize,
     pub(crate) native_code: NativeCode,
@@ -56,7 +58,20 @@ impl Default for Scratch {
 impl Scratch {
     pub fn new(native_code: NativeCode) -> Scratch {
         let max_entries = DEFAULT_MAX_STACK_BYTES / size_of::<Entry>();
-        Scratch { registers: Vec::new(), stack: Vec::new(), max_entries, native_code, code_memory: None }
+        Scratch {
+            registers: Vec::new(),
+            matched: Vec::new(),
+            stack: Vec::new(),
+            max_entries,
+            native_code,
+            code_memory: None,
+        }
+    }
+
+    /// Starts with the start and end of each group of the last match. It is empty before the first.
+    #[inline]
+    pub fn captures(&self) -> &[u32] {
+        &self.matched
     }
 
     /// Bounds the backtrack stack, between 4 KB and 2 GB. The default is 128 MB.
@@ -67,7 +82,10 @@ impl Scratch {
 
     /// The stack, the registers and the machine code of all live patterns.
     pub fn heap_size(&self) -> usize {
-        size_of_val(&self.stack[..]) + size_of_val(&self.registers[..]) + self.code_size()
+        size_of_val(&self.stack[..])
+            + size_of_val(&self.registers[..])
+            + size_of_val(self.captures())
+            + self.code_size()
     }
 
     pub fn code_size(&self) -> usize {

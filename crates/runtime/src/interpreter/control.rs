@@ -112,10 +112,12 @@ impl Interpreter<'_> {
     pub(super) fn iterator_cursor(&mut self, i: layout::IteratorCursor) -> Step {
         let source = self.get(i.source);
         let cursor = self.rt.iterator_cursor(source);
-        self.note(match source.kind() {
-            _ if !cursor.is_int() => Seen::UNUSUAL,
-            Some(crate::Kind::TypedArray) => Seen::TYPED_ARRAY,
-            _ => Seen::RAN,
+        let is_plain_array = source.as_object().is_some_and(|object| self.rt.has_plain_array_shape(object));
+        self.note(match cursor.as_int() {
+            None => Seen::UNUSUAL,
+            _ if is_plain_array => Seen::RAN,
+            // A match result also steps by index without having an array's usual shape.
+            _ => Seen::TYPED_ARRAY,
         });
         self.set(i.cursor, cursor)
     }

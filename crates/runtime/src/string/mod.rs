@@ -208,8 +208,17 @@ impl Runtime {
     }
 
     /// A copy of at most [`JsString::MAX_LENGTH`] units, as narrow as they allow.
-    #[inline]
+    #[inline(always)]
     pub fn string_from_units(&mut self, units: Units) -> Str {
+        crate::with_units!(units, |units| self.copy_string(units))
+    }
+
+    /// A slice travels in registers, and each width gets code of its own.
+    fn copy_string<'a, U>(&mut self, units: &'a [U]) -> Str
+    where
+        Units<'a>: From<&'a [U]>,
+    {
+        let units = Units::from(units);
         match units.len() {
             0 => return JsString::EMPTY,
             1 if units.at(0) < 256 => return JsString::single(units.at(0) as u8),

@@ -148,7 +148,7 @@ impl<'a> Units<'a> {
 
     /// # Safety
     /// `target` has room for the units at that width, and they fit in it.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn copy_to(self, target: *mut u8, wide: bool) {
         // SAFETY: the caller's promise.
         unsafe {
@@ -199,6 +199,20 @@ impl PartialEq for Units<'_> {
             (Units::Utf16(a), Units::Utf16(b)) => a == b,
             (a, b) => a.len() == b.len() && a.iter().eq(b.iter()),
         }
+    }
+}
+
+impl<'a> From<&'a [u8]> for Units<'a> {
+    #[inline]
+    fn from(units: &'a [u8]) -> Units<'a> {
+        Units::Latin1(units)
+    }
+}
+
+impl<'a> From<&'a [u16]> for Units<'a> {
+    #[inline]
+    fn from(units: &'a [u16]) -> Units<'a> {
+        Units::Utf16(units)
     }
 }
 

@@ -23,7 +23,7 @@ pub enum Part {
 }
 
 /// Every [`Part`] of a time.
-#[inline]
+#[inline(always)]
 pub fn split(time: i64) -> [i32; 8] {
     let (days, ms) = (time.div_euclid(MS_PER_DAY), time.rem_euclid(MS_PER_DAY) as i32);
     let era = (days + EPOCH_DAY).div_euclid(DAYS_PER_ERA) as i32;

@@ -174,7 +174,7 @@ fn construct(rt: &mut Runtime, call: &Call) -> JsResult {
 }
 
 /// <https://tc39.es/ecma262/#sec-date.prototype.getdate> and its kin.
-#[inline]
+#[inline(always)]
 fn get(rt: &mut Runtime, call: &Call, clock: Clock, part: Part) -> JsResult {
     Ok(this_date(rt, call)?.on(rt, clock).map_or(Value::NAN, |shown| calendar::split(shown)[part as usize].into()))
 }

@@ -10,7 +10,7 @@ use kickdown_regexp::Flags;
 use std::ops::Range;
 
 /// The first match of a global pattern, or the only one of another.
-#[inline]
+#[inline(always)]
 fn first_match(rt: &mut Runtime, regexp: RegExpObject, string: Str) -> JsResult<Option<Range<usize>>> {
     let pattern = regexp.pattern.get();
     if !pattern.has(Flags::GLOBAL) {
@@ -20,7 +20,7 @@ fn first_match(rt: &mut Runtime, regexp: RegExpObject, string: Str) -> JsResult<
     pattern.find(rt, string, 0, pattern.has(Flags::STICKY))
 }
 
-#[inline]
+#[inline(always)]
 fn next_match(rt: &mut Runtime, pattern: Pattern, string: Str, last: Range<usize>) -> JsResult<Option<Range<usize>>> {
     if !pattern.has(Flags::GLOBAL) {
         return Ok(None);

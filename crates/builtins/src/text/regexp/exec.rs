@@ -7,7 +7,7 @@ use kickdown_regexp::Flags;
 use std::ops::Range;
 
 /// <https://tc39.es/ecma262/#sec-regexpbuiltinexec>, up to where it makes the array.
-#[inline]
+#[inline(always)]
 pub fn step(rt: &mut Runtime, regexp: RegExpObject, string: Str) -> JsResult<Option<Range<usize>>> {
     let last_index = match regexp.last_index().as_int() {
         Some(index) => index.max(0) as usize,

@@ -35,8 +35,6 @@ impl Trace for Compiled {
 /// One for each runtime. What a match leaves here is both its result and the legacy properties of `RegExp`.
 pub struct Matcher {
     scratch: RefCell<Scratch>,
-    /// Long enough for every pattern.
-    captures: RefCell<Vec<u32>>,
     pub group_count: Cell<usize>,
     pub subject: Cell<Str>,
     /// `RegExp.input`, which a script can set.
@@ -48,7 +46,6 @@ impl Matcher {
         let native_code = if rt.jit.is_some() { NativeCode::WhenWarm } else { NativeCode::Never };
         let create = || Matcher {
             scratch: RefCell::new(Scratch::new(native_code)),
-            captures: RefCell::new(vec![0; 2]),
             group_count: Cell::new(1),
             subject: Cell::new(JsString::EMPTY),
             input: Cell::new(JsString::EMPTY),
@@ -59,8 +56,8 @@ impl Matcher {
     /// Where a group of the last match lies.
     #[inline]
     pub fn group(&self, number: usize) -> Option<Range<usize>> {
-        let captures = self.captures.borrow();
-        let (start, end) = (captures[2 * number], captures[2 * number + 1]);
+        let scratch = self.scratch.borrow();
+        let (&start, &end) = (scratch.captures().get(2 * number)?, scratch.captures().get(2 * number + 1)?);
         (start != UNSET).then_some(start as usize..end as usize)
     }
 
@@ -84,28 +81,28 @@ impl Compiled {
     }
 
     /// The first match from `start` on, or with `sticky` only at `start`.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, rt: &mut Runtime, string: Str, start: usize, sticky: bool) -> JsResult<Option<Range<usize>>> {
+        Ok(if start <= string.len() && self.search(rt, string, start, sticky)? { self.matcher.group(0) } else { None })
+    }
+
+    fn search(&self, rt: &mut Runtime, string: Str, start: usize, sticky: bool) -> JsResult<bool> {
         let subject = match string.units(rt) {
-            _ if start > string.len() => return Ok(None),
             Units::Latin1(units) => Subject::Latin1(units),
             Units::Utf16(units) => Subject::Utf16(units),
         };
         let matcher = &*self.matcher;
         loop {
             let limits = Limits { interrupt: rt.interrupt_word(), stack_limit: rt.stack_limit() };
-            let (mut scratch, mut captures) = (matcher.scratch.borrow_mut(), matcher.captures.borrow_mut());
-            let outcome = self.regex.exec_with(sticky, &mut scratch, subject, start, &mut captures, limits);
-            let matched = captures[0] as usize..captures[1] as usize;
-            drop((scratch, captures));
+            let outcome = self.regex.find(sticky, &mut matcher.scratch.borrow_mut(), subject, start, limits);
             match outcome {
                 Outcome::Match => {
                     matcher.group_count.set(self.regex.capture_count());
                     matcher.subject.set(string);
                     matcher.input.set(string);
-                    return Ok(Some(matched));
+                    return Ok(true);
                 }
-                Outcome::NoMatch => return Ok(None),
+                Outcome::NoMatch => return Ok(false),
                 Outcome::Interrupted => rt.check_stack()?,
                 Outcome::OutOfStack => return Err(rt.range_error("Regular expression ran out of stack")),
             }
@@ -174,8 +171,6 @@ pub fn compile(rt: &mut Runtime, source: Str, flags: Flags) -> JsResult<Pattern>
         rt.syntax_error(message)
     })?;
     let (matcher, mut names) = (Matcher::of(rt), List::new());
-    let needed = matcher.captures.borrow().len().max(2 * regex.capture_count());
-    matcher.captures.borrow_mut().resize(needed, UNSET);
     for group in regex.group_names() {
         let key = rt.units_to_key(Units::Utf16(&group.name));
         names.push(rt, key.to_value())?;

@@ -2,7 +2,6 @@
 
 use super::search::find;
 use crate::prelude::*;
-use smallvec::SmallVec;
 use std::ops::Range;
 
 /// The second argument of `replace`.
@@ -38,14 +37,14 @@ enum Reference {
 pub struct Template<'a> {
     text: Units<'a>,
     /// With where each stands in the text.
-    references: SmallVec<[(Range<usize>, Reference); 4]>,
+    references: Vec<(Range<usize>, Reference)>,
 }
 
 impl<'a> Template<'a> {
     /// `group_count` includes the whole match.
-    #[inline]
+    #[inline(always)]
     pub fn new(text: Units<'a>, group_count: usize, has_names: bool) -> Template<'a> {
-        let mut template = Template { text, references: SmallVec::new() };
+        let mut template = Template { text, references: Vec::new() };
         if with_units!(text, |units| units.iter().any(|&unit| u32::from(unit) == '$'.into())) {
             template.parse(group_count, has_names);
         }
@@ -119,7 +118,7 @@ impl<'a> Splicer<'a> {
     }
 
     /// Drops a range, and gives the builder to append its replacement to.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, rt: &mut Runtime, range: Range<usize>) -> JsResult<&mut StringBuilder> {
         rt.check_stack()?;
         if self.out.is_too_long() {
@@ -130,7 +129,7 @@ impl<'a> Splicer<'a> {
         Ok(&mut self.out)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn finish(mut self, rt: &mut Runtime) -> JsResult {
         self.out.push_units(self.subject.slice(self.position.min(self.subject.len())..self.subject.len()));
         self.out.finish(rt).map(Value::from)
