@@ -188,13 +188,9 @@ impl Runtime {
         Ok(())
     }
 
-    /// The keys of a shape that has no elements, inherits nothing enumerable and is shared.
-    fn cached_key_list(&mut self, object: Obj) -> JsResult<Option<Gc<Storage>>> {
-        let shape = object.shape();
-        let mut chain =
-            std::iter::successors(self.shapes.prototype(shape), |ancestor| self.shapes.prototype(ancestor.shape()));
-        let adds_keys = |ancestor: Obj| self.shapes[ancestor.shape()].has_enumerable || ancestor.may_have_elements();
-        if chain.any(adds_keys) { Ok(None) } else { self.own_key_list(object) }
+    /// The keys of an object whose enumerable properties are all named, hold data, and are known from its shape.
+    pub fn plain_key_list(&mut self, object: Obj) -> JsResult<Option<Gc<Storage>>> {
+        if self.shapes[object.shape()].has_unusual { Ok(None) } else { self.own_key_list(object) }
     }
 
     /// The own enumerable names, as a [`KeyListLayout`], of an object that has no elements and a shared shape.
@@ -238,24 +234,24 @@ impl Runtime {
         keys
     }
 
+    /// Whether an object or its prototypes may have enumerable keys.
+    fn may_enumerate(&self, first: Option<Obj>) -> bool {
+        let mut chain = std::iter::successors(first, |object| self.shapes.prototype(object.shape()));
+        chain.any(|object| self.shapes[object.shape()].has_enumerable || object.may_have_elements())
+    }
+
     /// <https://tc39.es/ecma262/#sec-enumerate-object-properties>
     pub fn for_in_keys(&mut self, object: Obj) -> JsResult<Gc<Storage>> {
-        if let Some(keys) = self.cached_key_list(object)? {
+        if !self.may_enumerate(self.shapes.prototype(object.shape()))
+            && let Some(keys) = self.own_key_list(object)?
+        {
             return Ok(keys);
         }
         // `visited` keeps alive the keys of the objects passed so far. They go into `shadowing` only when a later
         // object has a key to test, which is rare.
         let (mut pairs, mut visited, mut shadowing) = (List::new(), List::new(), FxHashSet::default());
         let (mut holder, mut shadowing_count) = (Some(object), 0);
-        while let Some(current) = holder {
-            holder = None;
-            let has_later = |rt: &Runtime| {
-                let mut chain = std::iter::successors(Some(current), |ancestor| rt.shapes.prototype(ancestor.shape()));
-                chain.any(|ancestor| rt.shapes[ancestor.shape()].has_enumerable || ancestor.may_have_elements())
-            };
-            if !has_later(self) {
-                break;
-            }
+        while let Some(current) = holder.filter(|_| self.may_enumerate(holder)) {
             let keys = self.own_keys(current)?;
             for key in keys.iter().map(|&key| Key::listed(key)).filter(|key| key.as_symbol().is_none()) {
                 if self.is_own_enumerable(current, key)? == Some(true) {
@@ -267,7 +263,7 @@ impl Runtime {
                 }
             }
             visited.extend(self, &keys)?;
-            holder = holder.or(self.get_prototype_of(current)?);
+            holder = self.get_prototype_of(current)?;
         }
         Ok(self.new_key_list(ShapeId::NONE, &pairs))
     }

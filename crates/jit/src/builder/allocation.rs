@@ -94,7 +94,9 @@ impl Builder<'_> {
             values.len()
         };
         let storage = self.allocate_storage(kind.storage_kind(), room, &fields);
-        Ok(self.allocate_array(kind, 0, storage, values.len(), site))
+        let array = self.allocate_array(kind, 0, storage, values.len(), site);
+        self.learn_elements(array, values);
+        Ok(array)
     }
 
     /// A storage with room for `count` words, which are holes but for these fields.

@@ -19,7 +19,9 @@ impl Builder<'_> {
         Ok(Some(match inline {
             Inline::FunctionCall => self.call(this, first, args.get(1..).unwrap_or_default(), None)?,
             Inline::FunctionApply if self.is(second, Kinds::NULLISH) => self.call(this, first, &[], None)?,
-            Inline::FunctionApply => return Ok(None),
+            Inline::FunctionApply => {
+                return self.known_elements(second).map(|args| self.call(this, first, &args, None)).transpose();
+            }
             Inline::HasOwnProperty => return self.has_enumerated(this, first),
             Inline::Array => return site.map_or(Ok(None), |site| self.construct_array(args, site)),
             Inline::ArrayPush | Inline::ArrayPop | Inline::ArrayShift | Inline::ArrayIndexOf => {

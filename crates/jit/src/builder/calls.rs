@@ -4,10 +4,10 @@ use super::flow::Arms;
 use super::nodes::{CONTEXT, FUNCTION, VALUE_OR_HOLE};
 use super::{Builder, Built, Path};
 use crate::{layout, routines};
-use kickdown_bytecode::{FunctionKind, Intrinsic};
+use kickdown_bytecode::FunctionKind;
 use kickdown_ir::{Callee, ExitReason, Kinds, Op, Relation, Type, Value};
 use kickdown_runtime::{
-    BoundFunction, Builtin, CallSite, CallTarget, Closure, Code, Gc, Inline, Kind, NativeFunction, RealmId, Seen,
+    BoundFunction, Builtin, CallSite, CallTarget, Closure, Code, Gc, Inline, Kind, NativeFunction, RealmId,
     Value as JsValue, names,
 };
 
@@ -176,19 +176,25 @@ impl Builder<'_> {
         self.choose(is_object, |builder| Ok(builder.refine(result, Type::OBJECT)), |_| Ok(this))
     }
 
-    pub(super) fn construct(&mut self, callee: Value, new_target: Value, args: &[Value], site: u32) -> Built {
-        let site = &self.linked().call_sites[site as usize];
-        let checked = self.check_callee(callee, site)?;
+    pub(super) fn construct(
+        &mut self,
+        callee: Value,
+        new_target: Value,
+        args: &[Value],
+        site: Option<&CallSite>,
+    ) -> Built {
+        let checked = site.map_or(Ok(callee), |site| self.check_callee(callee, site))?;
         let new_target = if new_target == callee { checked } else { new_target };
         if let Some(closure) = self
             .known_closure(checked)
             .filter(|known| known.code.is_constructor && known.code.is_linked() && known.code.realm == RealmId::MAIN)
             && let Some(this) = self.receiver_for(closure.code, new_target)?
         {
-            return self.call_closure(closure, this, args, new_target, Some(site));
+            return self.call_closure(closure, this, args, new_target, site);
         } else if matches!(self.as_constant(checked).and_then(JsValue::inline_builtin), Some(Inline::Array))
             && new_target == checked
             && !self.is_generic()
+            && let Some(site) = site
             && let Some(array) = self.construct_array(args, site)?
         {
             return Ok(array);
@@ -259,37 +265,5 @@ impl Builder<'_> {
                 self.call_runtime(routines::forward_arguments(), &inputs, Type::VALUE)
             }
         }
-    }
-
-    pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, args: &[Value]) -> Built {
-        let speculates = self.speculates(self.seen() != Seen::NOTHING)?;
-        let constant = args.first().and_then(|&first| self.as_constant(first)).and_then(JsValue::as_object);
-        match (intrinsic, constant) {
-            (Intrinsic::GlobalThis, _) => {
-                let global = self.rt.global();
-                return Ok(self.constant(global));
-            }
-            (Intrinsic::ToObject, _) if speculates && !self.has_failed(ExitReason::WrongType) => {
-                return self.check_kind(args[0], Kinds::OBJECT);
-            }
-            (Intrinsic::GetPrototypeOf, Some(object)) if speculates => {
-                self.check_shapes(args[0], &[object.shape()])?;
-                self.assume(kickdown_runtime::Assumption::Layout(object.shape()));
-                return Ok(self.constant(self.rt.shapes.prototype(object.shape()).map_or(JsValue::NULL, JsValue::from)));
-            }
-            (Intrinsic::GetSuper, Some(base)) if speculates => {
-                if let Some(key) = self
-                    .as_constant(args[1])
-                    .and_then(kickdown_runtime::Key::from_value)
-                    .filter(|key| key.as_index().is_none())
-                    && let Some(value) = self.constant_property(base, key)?
-                {
-                    return Ok(self.constant(value));
-                }
-            }
-            _ => {}
-        }
-        let inputs = [&[self.constant(self.code()), self.int(intrinsic as u8)], args].concat();
-        self.call_runtime(routines::intrinsic(), &inputs, Type::ANY)
     }
 }

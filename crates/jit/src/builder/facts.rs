@@ -1,4 +1,4 @@
-//! The shapes that values are known to have, which choose among a site's cases.
+//! What is known of values on the current path: their shapes, and the elements of new arrays.
 //!
 //! Value numbering removes repeated checks anyway. This is for what only the builder can do: specialize an access,
 //! often in an inlined function, that its own feedback calls polymorphic.
@@ -8,8 +8,10 @@ use super::{Builder, Built};
 use kickdown_ir::{Kinds, Op, ShapeSet, ShapeSetId, Type, Value};
 use kickdown_runtime::{Assumption, ShapeId};
 use smallvec::SmallVec;
+use std::rc::Rc;
 
 const MAX_FACTS: usize = 16;
+const MAX_FRESH_ARRAYS: usize = 3;
 
 pub type ShapeList = SmallVec<[ShapeId; 4]>;
 
@@ -24,19 +26,25 @@ struct Fact {
 }
 
 #[derive(Clone, Default)]
-pub struct Facts(Vec<Fact>);
+pub struct Facts {
+    shapes: Vec<Fact>,
+    /// Arrays made since the last effect, with their elements.
+    pub fresh_arrays: Vec<(Value, Rc<[Value]>)>,
+}
 
 impl Facts {
     /// Whether the value has had shapes that all pass the test. For what no change of shape alters, such as its kind.
     pub fn all_shapes(&self, identity: Value, test: impl Fn(&ShapeId) -> bool) -> bool {
-        self.0.iter().any(|fact| fact.identity == identity && fact.shapes.iter().all(&test))
+        self.shapes.iter().any(|fact| fact.identity == identity && fact.shapes.iter().all(&test))
     }
 
     pub fn shared_with<'a>(&self, others: impl Iterator<Item = &'a Facts>) -> Facts {
         let mut shared = self.clone();
         for other in others {
-            shared.0.retain_mut(|fact| {
-                let same = other.0.iter().find(|known| known.checked == fact.checked && known.shapes == fact.shapes);
+            shared.fresh_arrays.retain(|array| other.fresh_arrays.contains(array));
+            shared.shapes.retain_mut(|fact| {
+                let same =
+                    other.shapes.iter().find(|known| known.checked == fact.checked && known.shapes == fact.shapes);
                 fact.crossed_call |= same.is_some_and(|known| known.crossed_call);
                 same.is_some()
             });
@@ -60,18 +68,37 @@ impl Builder<'_> {
         }
     }
 
+    /// The elements of a packed array that nothing can have changed since this code made it.
+    pub(super) fn known_elements(&mut self, array: Value) -> Option<Rc<[Value]>> {
+        let identity = self.graph.identity(array);
+        self.path()
+            .facts
+            .fresh_arrays
+            .iter()
+            .find(|(known, _)| *known == identity)
+            .map(|(_, elements)| elements.clone())
+    }
+
+    pub(super) fn learn_elements(&mut self, array: Value, elements: &[Value]) {
+        if elements.iter().all(|&element| !self.is(element, Kinds::HOLE)) {
+            let arrays = &mut self.path().facts.fresh_arrays;
+            arrays.drain(..arrays.len().saturating_sub(MAX_FRESH_ARRAYS));
+            arrays.push((array, elements.into()));
+        }
+    }
+
     /// Script code may have run.
     pub(super) fn forget_unstable_shapes(&mut self) {
         let mut facts = std::mem::take(&mut self.path().facts);
-        facts.0.retain(|fact| fact.shapes.iter().all(|&shape| self.is_stable(shape)));
-        facts.0.iter_mut().for_each(|fact| fact.crossed_call = true);
+        facts.shapes.retain(|fact| fact.shapes.iter().all(|&shape| self.is_stable(shape)));
+        facts.shapes.iter_mut().for_each(|fact| fact.crossed_call = true);
         self.path().facts = facts;
     }
 
     pub(super) fn learn_shapes(&mut self, checked: Value, shapes: &[ShapeId]) {
         let identity = self.graph.identity(checked);
         self.dependencies.shapes.extend(shapes);
-        let facts = &mut self.path().facts.0;
+        let facts = &mut self.path().facts.shapes;
         facts.retain(|fact| fact.identity != identity);
         if facts.len() == MAX_FACTS {
             facts.remove(0);
@@ -90,7 +117,7 @@ impl Builder<'_> {
             return Some((value, [object.shape()][..].into()));
         }
         let identity = self.graph.identity(value);
-        let fact = self.path().facts.0.iter().find(|fact| fact.identity == identity)?.clone();
+        let fact = self.path().facts.shapes.iter().find(|fact| fact.identity == identity)?.clone();
         if fact.crossed_call {
             self.assume_stable(&fact.shapes);
         }
@@ -133,7 +160,7 @@ impl Builder<'_> {
     pub(super) fn change_shape(&mut self, object: Value, from: ShapeId, to: ShapeId) {
         self.emit(Op::StoreShape(to.0), &[object]);
         // Any other value with that shape may be the same object.
-        self.path().facts.0.retain(|fact| !fact.shapes.contains(&from));
+        self.path().facts.shapes.retain(|fact| !fact.shapes.contains(&from));
         self.learn_shapes(object, &[to]);
     }
 }

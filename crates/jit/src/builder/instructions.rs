@@ -176,9 +176,12 @@ impl Builder<'_> {
             I::CallApply { apply, function, receiver, arguments, site, .. } => {
                 self.call_apply(self.get(apply), self.get(function), self.get(receiver), self.get(arguments), site)?
             }
-            I::Construct { callee, new_target, args, site, .. } => {
-                self.construct(self.get(callee), self.get(new_target), &self.values(args), site)?
-            }
+            I::Construct { callee, new_target, args, site, .. } => self.construct(
+                self.get(callee),
+                self.get(new_target),
+                &self.values(args),
+                Some(&self.linked().call_sites[site as usize]),
+            )?,
             I::CallIntrinsic { args, intrinsic, .. } => self.intrinsic(intrinsic, &self.values(args))?,
 
             I::ForInOpen { object, .. } => {

@@ -14,6 +14,7 @@ mod facts;
 mod flow;
 mod inlining;
 mod instructions;
+mod intrinsics;
 mod iteration;
 mod nodes;
 mod properties;

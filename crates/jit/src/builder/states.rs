@@ -13,6 +13,7 @@ impl Builder<'_> {
     /// Something has happened that must not happen twice.
     pub(super) fn note_effect(&mut self) {
         self.path().checkpoint = None;
+        self.path().facts.fresh_arrays.clear();
     }
 
     fn state(&mut self, resume: Resume, live: impl Iterator<Item = Reg>, receiver: Option<Value>) -> StateId {

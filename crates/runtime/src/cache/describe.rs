@@ -85,7 +85,9 @@ impl Runtime {
             return match mode {
                 AccessMode::Load | AccessMode::Store if key.is_private() => None,
                 AccessMode::Load => Some(Action::Absent),
-                AccessMode::Store | AccessMode::Define => self.describe_addition(shape, key, access),
+                AccessMode::Store | AccessMode::Define => {
+                    self.add_by_transition(shape, key, Attributes::DEFAULT, access)
+                }
             };
         };
         access.field = Some((holder, property));
@@ -95,7 +97,7 @@ impl Runtime {
             _ if attributes.has(Attributes::ACCESSOR) => (!key.is_private()).then_some(Action::Accessor(owner, slot)),
             AccessMode::Load => Some(owner.map_or(Action::LoadOwn(slot), |owner| Action::LoadFrom(owner, slot))),
             _ if !attributes.has(Attributes::WRITABLE) => None,
-            _ if holder != shape => self.describe_addition(shape, key, access),
+            _ if holder != shape => self.add_by_transition(shape, key, Attributes::DEFAULT, access),
             // The slow path records that it is constant no more.
             _ if property.is_constant => None,
             _ if owner.is_some() => Some(Action::StoreUnique(slot, representation)),
@@ -136,9 +138,22 @@ impl Runtime {
         None
     }
 
-    fn describe_addition(&self, shape: ShapeId, key: Key, access: &mut Access) -> Option<Action> {
+    /// What adding a property with unusual attributes does, for a receiver that lacks it.
+    pub fn describe_addition(&self, shape: ShapeId, key: Key, attributes: Attributes) -> Access {
+        let mut access = Access::new(Action::Slow);
+        access.action = self.add_by_transition(shape, key, attributes, &mut access).unwrap_or(Action::Slow);
+        access
+    }
+
+    fn add_by_transition(
+        &self,
+        shape: ShapeId,
+        key: Key,
+        attributes: Attributes,
+        access: &mut Access,
+    ) -> Option<Action> {
         // A private name may have given a non-extensible shape a transition, but no other key has.
-        let target = self.existing_transition(shape, key, Attributes::DEFAULT)?;
+        let target = self.existing_transition(shape, key, attributes)?;
         let property = self.shapes[target].find(key)?;
         access.field = Some((target, property));
         Some(Action::Add(target, property.slot, property.representation))

@@ -2,7 +2,7 @@
 
 use crate::{
     AccessMode, Action, ArrayObject, Attributes, ElementsKind, JsResult, Key, KeyedSite, Obj, Object, Profile,
-    Protector, Runtime, TypedArray, Value,
+    Property, Protector, Runtime, TypedArray, Value,
 };
 
 #[inline(always)]
@@ -44,8 +44,22 @@ impl Runtime {
         if key.as_index().is_some() {
             return self.get_value(receiver, key);
         }
-        let cache = site.and_then(|site| site.cache_for(self, key));
-        self.get_named(cache, receiver, key)
+        if let Some(cache) = site.and_then(|site| site.cache_for(self, key)) {
+            return self.get_named(Some(cache), receiver, key);
+        }
+        match self.table_entry(receiver, key) {
+            Some((table, Some(property))) => Ok(table.slot(property.slot).get()),
+            Some((table, None)) => self.get(table, key),
+            None => self.get_cached(receiver, key),
+        }
+    }
+
+    /// For an object used as a table, which no cache would help: the object, and its plain data property if it has one.
+    #[inline(always)]
+    fn table_entry(&self, receiver: Value, key: Key) -> Option<(Obj, Option<Property>)> {
+        let object = receiver.as_object()?;
+        let shape = Some(&self.shapes[object.shape()]).filter(|shape| shape.is_unique())?;
+        Some((object, shape.find(key).filter(|property| property.attributes == Attributes::DEFAULT)))
     }
 
     /// Converts a key, but not before a nullish receiver has been seen to throw.
@@ -155,6 +169,10 @@ impl Runtime {
             return self.set_uncached(false, receiver, key, value, strict);
         }
         let cache = site.and_then(|site| site.cache_for(self, key));
+        if let Some((table, Some(property))) = self.table_entry(receiver, key).filter(|_| cache.is_none()) {
+            self.overwrite_property(table, property, value);
+            return Ok(());
+        }
         self.set_named(cache, receiver, key, value, strict, key.as_symbol().is_some())
     }
 

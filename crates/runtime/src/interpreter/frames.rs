@@ -1,7 +1,7 @@
 //! The interpreter's stack. The collector scans it conservatively, so registers need no initialization.
 
 use crate::{Closure, Code, Gc, JsResult, Runtime, Value};
-use kickdown_bytecode::{Instruction, Reg};
+use kickdown_bytecode::{Instruction, Intrinsic, Reg};
 use std::alloc::{Layout, alloc, dealloc, handle_alloc_error};
 use std::ops::Range;
 
@@ -209,7 +209,11 @@ impl Runtime {
                 FrameEntry::Inlined => {
                     let instruction = (*top).instruction();
                     let continuation = match (instruction, instruction.destination()) {
-                        (Instruction::Construct { .. }, _) => Continuation::Construct,
+                        (
+                            Instruction::Construct { .. }
+                            | Instruction::CallIntrinsic { intrinsic: Intrinsic::ConstructSpread, .. },
+                            _,
+                        ) => Continuation::Construct,
                         (_, Some(_)) => Continuation::Store,
                         (_, None) => Continuation::Discard,
                     };

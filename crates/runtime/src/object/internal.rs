@@ -229,6 +229,12 @@ impl Runtime {
                 self.overwrite_property(holder, property, value);
                 return Ok(true);
             }
+            (_, Own::Other(..))
+                if is_own && key == names::LENGTH && value.as_int().is_some_and(|length| length >= 0) =>
+            {
+                let length = self.to_int32(value)? as u32;
+                return Ok(holder.to::<ArrayObject>().is_some_and(|array| array.resize(self, length)));
+            }
             (None, _) if key.is_private() => return Ok(false),
             _ => {}
         }

@@ -57,6 +57,16 @@ impl Runtime {
             let key = self.to_key(value)?;
             excluded_keys.push(self, key.to_value())?;
         }
+        if let Some(keys) = self.plain_key_list(source)? {
+            // Neither reading nor defining runs a script: the target is a literal's.
+            for index in 0.. {
+                let Some((key, value)) = self.listed_entry(source, keys, index)? else { break };
+                if !excluded_keys.contains(&key.to_value()) {
+                    self.define_named(None, target.into(), key, value)?;
+                }
+            }
+            return Ok(());
+        }
         for key in self.own_keys(source)?.iter().map(|&key| Key::listed(key)) {
             if !excluded_keys.contains(&key.to_value()) && self.is_own_enumerable(source, key)? == Some(true) {
                 let value = self.get(source, key)?;

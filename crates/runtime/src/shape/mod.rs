@@ -66,6 +66,8 @@ pub struct Shape {
     /// Optimized code may depend on it.
     pub(crate) is_watched: bool,
     pub(crate) has_enumerable: bool,
+    /// It has had an accessor, or an enumerable symbol.
+    pub(crate) has_unusual: bool,
     /// On a root: how many inline slots its objects have.
     inline_capacity: u8,
     /// On a root: how many more objects get generous inline slots before the capacity is cut to what they used.
@@ -123,6 +125,7 @@ impl Shape {
             is_lazy_function: false,
             is_watched: false,
             has_enumerable: false,
+            has_unusual: false,
             inline_capacity: 0,
             trials_left: 0,
             inline_used: 0,

@@ -173,9 +173,19 @@ impl Runtime {
 
     /// A copy of `from` with no table and no transitions.
     fn derived_shape(&self, from: ShapeId) -> Shape {
-        let Shape { kind, is_extensible, has_enumerable, inline_used, out_of_line_used, count, root, .. } =
-            self.shapes[from];
-        Shape { is_extensible, has_enumerable, inline_used, out_of_line_used, count, root, ..Shape::new(kind) }
+        let Shape {
+            kind, is_extensible, has_enumerable, has_unusual, inline_used, out_of_line_used, count, root, ..
+        } = self.shapes[from];
+        Shape {
+            is_extensible,
+            has_enumerable,
+            has_unusual,
+            inline_used,
+            out_of_line_used,
+            count,
+            root,
+            ..Shape::new(kind)
+        }
     }
 
     /// Gives the object a shape of its own.
@@ -417,6 +427,8 @@ impl Shape {
         let property = Property { key, slot, attributes, representation: Representation::of(value), is_constant: true };
         self.table.as_ref().expect("the caller gave it a table").borrow_mut().push(property);
         self.count += 1;
+        self.has_unusual |= attributes.has(Attributes::ACCESSOR)
+            || attributes.has(Attributes::ENUMERABLE) && key.as_symbol().is_some() && !key.is_private();
         self.has_enumerable |= attributes.has(Attributes::ENUMERABLE);
         property
     }
