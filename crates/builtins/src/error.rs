@@ -100,6 +100,20 @@ fn construct_suppressed(rt: &mut Runtime, call: &Call) -> JsResult {
     Ok(with_properties(rt, error, &[("error", call.arg(0)), ("suppressed", call.arg(1))]))
 }
 
+/// What `Promise.any` rejects with.
+pub fn new_aggregate(rt: &mut Runtime, errors: Value) -> JsResult {
+    let message = rt.new_string("All promises were rejected").into();
+    let error = create(rt, Value::UNDEFINED, Builtin::AggregateErrorPrototype, message, Value::UNDEFINED)?;
+    Ok(with_properties(rt, error, &[("errors", errors)]))
+}
+
+/// For an error in disposing of a resource while another was on its way.
+pub fn new_suppressed(rt: &mut Runtime, error: Value, suppressed: Value) -> JsResult {
+    let (constructor, message) =
+        (rt.builtin(Builtin::SuppressedError), rt.new_string("An error was suppressed during disposal"));
+    rt.call(constructor.into(), Value::UNDEFINED, &[error, suppressed, message.into()])
+}
+
 /// <https://v8.dev/docs/stack-trace-api>
 fn capture_stack_trace(rt: &mut Runtime, call: &Call) -> JsResult {
     let object = expect_object(rt, call.arg(0))?;

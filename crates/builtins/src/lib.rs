@@ -6,16 +6,25 @@
 mod array;
 mod binary;
 mod boolean;
+mod collection;
+mod disposal;
 mod error;
 mod function;
+mod generator;
 mod global;
+mod intrinsics;
+mod iterator;
 mod math;
 mod object;
+pub mod promise;
+mod proxy;
+mod reflect;
 mod state;
 pub mod support;
 mod symbol;
 pub mod table;
 mod text;
+mod weak;
 
 /// What every family of built-ins uses.
 mod prelude {
@@ -24,18 +33,18 @@ mod prelude {
 }
 
 use prelude::*;
+pub use promise::jobs::{run_jobs, take_unhandled_rejection};
 
 pub static LIBRARY: Library = Library {
     describe,
     validate_regexp: text::validate_regexp,
     compile_regexp: text::compile_regexp,
     instantiate_regexp: text::instantiate_regexp,
-    intrinsic: |rt, _, _| Err(rt.type_error("no generators")),
+    intrinsic: intrinsics::run,
 };
 
 fn describe(builtin: Builtin) -> &'static BuiltinSpec {
     use Builtin::*;
-    static PLAIN: BuiltinSpec = BuiltinSpec::object(Builtin::ObjectPrototype, &[]);
     let position_in = |first: Builtin, last: Builtin| {
         (builtin as usize).checked_sub(first as usize).filter(|_| builtin as usize <= last as usize)
     };
@@ -61,6 +70,47 @@ fn describe(builtin: Builtin) -> &'static BuiltinSpec {
         Math => &math::MATH,
         Error => &error::CONSTRUCTOR,
         ErrorPrototype => &error::PROTOTYPE,
+        GeneratorFunction => &generator::FUNCTION,
+        GeneratorFunctionPrototype => &generator::FUNCTION_PROTOTYPE,
+        GeneratorPrototype => &generator::PROTOTYPE,
+        AsyncFunction => &generator::async_function::CONSTRUCTOR,
+        AsyncFunctionPrototype => &generator::async_function::PROTOTYPE,
+        AsyncGeneratorFunction => &generator::asynchronous::FUNCTION,
+        AsyncGeneratorFunctionPrototype => &generator::asynchronous::FUNCTION_PROTOTYPE,
+        AsyncGeneratorPrototype => &generator::asynchronous::PROTOTYPE,
+        Iterator => &iterator::CONSTRUCTOR,
+        IteratorPrototype => &iterator::PROTOTYPE,
+        IteratorHelperPrototype => &iterator::helper::PROTOTYPE,
+        WrapForValidIteratorPrototype => &iterator::WRAPPER_PROTOTYPE,
+        AsyncIteratorPrototype => &iterator::asynchronous::PROTOTYPE,
+        AsyncFromSyncIteratorPrototype => &iterator::asynchronous::FROM_SYNC_PROTOTYPE,
+        Reflect => &reflect::REFLECT,
+        Proxy => &proxy::CONSTRUCTOR,
+        Promise => &promise::methods::CONSTRUCTOR,
+        PromisePrototype => &promise::methods::PROTOTYPE,
+        PromiseThen => &promise::methods::THEN,
+        Map => &collection::map::CONSTRUCTOR,
+        MapPrototype => &collection::map::PROTOTYPE,
+        MapEntries => &collection::map::ENTRIES,
+        MapIteratorPrototype => &collection::iterator::MAP_PROTOTYPE,
+        Set => &collection::set::CONSTRUCTOR,
+        SetPrototype => &collection::set::PROTOTYPE,
+        SetValues => &collection::set::VALUES,
+        SetIteratorPrototype => &collection::iterator::SET_PROTOTYPE,
+        WeakMap => &collection::map::WEAK_CONSTRUCTOR,
+        WeakMapPrototype => &collection::map::WEAK_PROTOTYPE,
+        WeakSet => &collection::set::WEAK_CONSTRUCTOR,
+        WeakSetPrototype => &collection::set::WEAK_PROTOTYPE,
+        WeakRef => &weak::REFERENCE,
+        WeakRefPrototype => &weak::REFERENCE_PROTOTYPE,
+        FinalizationRegistry => &weak::REGISTRY,
+        FinalizationRegistryPrototype => &weak::REGISTRY_PROTOTYPE,
+        DisposableStack => &disposal::STACK,
+        DisposableStackPrototype => &disposal::STACK_PROTOTYPE,
+        DisposableStackDispose => &disposal::DISPOSE,
+        AsyncDisposableStack => &disposal::ASYNC_STACK,
+        AsyncDisposableStackPrototype => &disposal::ASYNC_STACK_PROTOTYPE,
+        AsyncDisposableStackDispose => &disposal::DISPOSE_ASYNC,
         ArrayBuffer => &binary::buffer::CONSTRUCTOR,
         ArrayBufferPrototype => &binary::buffer::PROTOTYPE,
         SharedArrayBuffer => &binary::buffer::SHARED_CONSTRUCTOR,
@@ -73,13 +123,6 @@ fn describe(builtin: Builtin) -> &'static BuiltinSpec {
         _ if let Some(at) = position_in(EvalError, SuppressedErrorPrototype) => &error::SUBCLASSES[at / 2][at % 2],
         _ if let Some(at) = position_in(Int8Array, BigUint64Array) => &binary::create::CONSTRUCTORS[at],
         _ if let Some(at) = position_in(Int8ArrayPrototype, BigUint64ArrayPrototype) => &binary::create::PROTOTYPES[at],
-        _ if builtin as usize >= Builtin::String as usize => text::describe(builtin),
-        _ => &PLAIN,
+        _ => text::describe(builtin),
     }
-}
-
-/// Runs promise jobs until none is left.
-pub fn run_jobs(rt: &mut Runtime) -> JsResult<()> {
-    state::of(rt);
-    Ok(())
 }

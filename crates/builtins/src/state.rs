@@ -4,6 +4,8 @@ use crate::prelude::*;
 
 #[derive(Default)]
 pub struct State {
+    pub jobs: crate::promise::jobs::Jobs,
+    pub weak: crate::weak::State,
     pub symbols: crate::symbol::Registry,
     pub random: crate::math::Random,
     /// The arrays that are being joined, which the stack keeps alive.
@@ -15,6 +17,8 @@ impl LibraryState for State {}
 
 impl Trace for State {
     fn trace(&self, tracer: &mut Tracer) {
+        self.jobs.trace(tracer);
+        self.weak.trace(tracer);
         self.symbols.trace(tracer);
         self.text.trace(tracer);
     }

@@ -177,3 +177,31 @@ pub fn for_each_entry(
         visit(rt, key, value)
     })
 }
+
+/// A function that keeps some values, which it reads with [`captured`].
+pub fn new_capturing(rt: &mut Runtime, spec: &'static NativeSpec, values: &[Value]) -> Value {
+    let captured = rt.storage_from(values);
+    rt.new_native(spec, captured.into()).into()
+}
+
+#[inline]
+pub fn captured(call: &Call) -> Gc<Storage> {
+    call.callee.data.get().to().expect("the function was made with a storage")
+}
+
+/// An option, or `undefined`. `options` must be an object or `undefined`.
+pub fn read_option(rt: &mut Runtime, options: Value, name: &str) -> JsResult {
+    if options.is_undefined() {
+        Ok(options)
+    } else {
+        expect_object(rt, options).and_then(|_| get_by_name(rt, options, name))
+    }
+}
+
+/// The index of a string among `choices`, of which `undefined` picks the first. Nothing is converted.
+pub fn choose(rt: &mut Runtime, value: Value, choices: &[&str]) -> JsResult<usize> {
+    let units = value.as_string().map(|string| string.units(rt));
+    let index =
+        choices.iter().position(|choice| value.is_undefined() || units == Some(Units::Latin1(choice.as_bytes())));
+    index.ok_or_else(|| rt.value_is_not(value, &format!("one of {choices:?}")))
+}

@@ -20,6 +20,8 @@ pub enum Protector {
     ArrayIteration,
     /// Array methods make plain arrays.
     ArraySpecies,
+    /// `then` makes plain promises.
+    PromiseSpecies,
     NoDetachedBuffers,
     /// What the methods of regular expressions look up on their prototype is as the built-ins say.
     RegExpMethods,
@@ -43,6 +45,8 @@ impl Protector {
             (Builtin::ObjectPrototype, names::RETURN, Protector::ArrayIteration),
             (Builtin::ArrayPrototype, names::CONSTRUCTOR, Protector::ArraySpecies),
             (Builtin::Array, names::SYMBOL_SPECIES, Protector::ArraySpecies),
+            (Builtin::PromisePrototype, names::CONSTRUCTOR, Protector::PromiseSpecies),
+            (Builtin::Promise, names::SYMBOL_SPECIES, Protector::PromiseSpecies),
         ];
         let builtin = if builtin.is_typed_array_prototype() { Builtin::TypedArrayPrototype } else { builtin };
         let applies = move |&(owner, name, _): &_| owner == builtin && key.is_none_or(|key| key == name);

@@ -74,7 +74,6 @@ builtins! {
     Promise,
     PromisePrototype,
     PromiseThen,
-    PromiseResolve,
     Map,
     MapPrototype,
     MapEntries,

@@ -2,7 +2,7 @@
 
 use crate::{
     ArrayObject, Attributes, Builtin, Call, ElementsKind, Gc, JsResult, Key, KeyedSite, Kind, List, NativeFunction,
-    Obj, Profile, Protector, Runtime, ShapeId, Storage, Throw, TypedArray, Value, names,
+    Obj, Profile, Protector, Runtime, ShapeId, Storage, Throw, Trace, Tracer, TypedArray, Value, names,
 };
 use rustc_hash::FxHashSet;
 
@@ -13,6 +13,12 @@ pub struct IteratorRecord {
     pub iterator: Value,
     /// The `next` method, or as an int32 the array's next index.
     pub cursor: Value,
+}
+
+impl Trace for IteratorRecord {
+    fn trace(&self, tracer: &mut Tracer) {
+        [self.iterator, self.cursor].trace(tracer);
+    }
 }
 
 /// The words of a list of keys for `for…in`.

@@ -102,6 +102,8 @@ pub struct Output {
     is_private: bool,
 }
 
+trace_fields!(Output, object);
+
 impl Output {
     /// <https://tc39.es/ecma262/#sec-arraycreate>
     #[inline]

@@ -5,6 +5,7 @@
 pub mod callbacks;
 mod copy;
 mod create;
+mod from_async;
 pub mod items;
 pub mod iterator;
 pub mod join;
@@ -21,6 +22,7 @@ pub static CONSTRUCTOR: BuiltinSpec = BuiltinSpec::function(
         prototype(Builtin::ArrayPrototype),
         inlined("isArray", 1, create::is_array, Inline::ArrayIsArray),
         method("from", 1, create::from),
+        method("fromAsync", 1, from_async::from_async),
         method("of", 0, create::of),
         species(),
     ],

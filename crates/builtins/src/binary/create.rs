@@ -1,7 +1,7 @@
 //! The constructors of typed arrays.
 
 use super::buffer::{self, attached_length};
-use super::{Buffer, bulk, require_same_content, valid_length};
+use super::{Buffer, bulk, encoding, require_same_content, valid_length};
 use crate::array::items::Items;
 use crate::prelude::*;
 
@@ -38,7 +38,14 @@ macro_rules! classes {
 
 classes! {
     Int8,
-    Uint8,
+    Uint8
+        [method("fromBase64", 1, encoding::from::<true>), method("fromHex", 1, encoding::from::<false>)]
+        [
+            method("toBase64", 0, encoding::to_base64),
+            method("setFromBase64", 1, encoding::set_from::<true>),
+            method("toHex", 0, encoding::to_hex),
+            method("setFromHex", 1, encoding::set_from::<false>)
+        ],
     Uint8Clamped, Int16, Uint16, Int32, Uint32, Float32, Float64, Float16, BigInt64, BigUint64,
 }
 

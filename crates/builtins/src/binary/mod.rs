@@ -4,6 +4,7 @@ pub mod buffer;
 pub mod bulk;
 pub mod create;
 pub mod data_view;
+mod encoding;
 pub mod methods;
 
 use crate::prelude::*;

@@ -12,6 +12,6 @@ mod native;
 pub use closure::{BoundFunction, Closure};
 pub use code::{Code, CodeState, Linked};
 pub use context::Context;
-pub use generator::Generator;
+pub use generator::{Generator, Pause, Resumption};
 pub use literals::ObjectLiteral;
 pub use native::{Call, Inline, NativeFn, NativeFunction, NativeSpec};

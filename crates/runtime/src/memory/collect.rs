@@ -66,7 +66,8 @@ impl Runtime {
         if is_full && let Some(jit) = self.jit_hooks {
             (jit.trace_running)(self, &mut native.clone(), tracer);
         }
-        self.mark(tracer);
+        self.mark(tracer, |_, _| {});
+        self.settle_weak_pairs(tracer);
         if self.options.stress_collector {
             self.verify_marks();
         }
@@ -84,11 +85,12 @@ impl Runtime {
         self.heap.finish(collection, &tracer.marker, tracer.outside_bytes);
     }
 
-    /// Marks all that is reachable from what has been visited.
-    fn mark(&mut self, tracer: &mut Tracer) {
+    /// Marks all that is reachable from what has been visited, telling `on_marked` each cell's address.
+    pub(super) fn mark(&mut self, tracer: &mut Tracer, mut on_marked: impl FnMut(usize, &mut Tracer)) {
         loop {
             while let Some((cell, size)) = tracer.marker.next_to_trace() {
                 tracer.contents(cell, 0..size);
+                on_marked(cell.as_ptr() as usize, tracer);
             }
             if tracer.pending_shapes.is_empty() && tracer.pending_code.is_empty() {
                 return;

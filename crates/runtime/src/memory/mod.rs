@@ -9,6 +9,7 @@ mod collect;
 mod list;
 mod storage;
 mod trace;
+mod weak;
 
 pub use cell::{CellType, Field, Gc, Kind};
 pub(crate) use cell::{Static, cell_type};

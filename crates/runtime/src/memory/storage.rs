@@ -28,6 +28,8 @@ static EMPTY: Static<Storage> = Static(Storage { header: Header::new(0, Kind::Va
 impl Storage {
     /// The most words that a storage holds.
     pub const MAX_CAPACITY: usize = 1 << 27;
+    /// Header flag: see [`Runtime::new_weak_pairs`].
+    pub(super) const WEAK_PAIRS: u8 = 1;
     pub const DATA_OFFSET: usize = size_of::<Storage>();
     pub const EMPTY: Gc<Storage> = EMPTY.gc();
 
@@ -54,6 +56,12 @@ impl Gc<Storage> {
     pub(crate) fn words<'a>(self) -> &'a [Cell<u64>] {
         // SAFETY: the capacity counts initialized words.
         unsafe { self.tail(self.capacity()) }
+    }
+
+    /// The words of a storage from [`Runtime::new_raw_storage`]. Any other has none.
+    #[inline]
+    pub fn raw_words<'a>(self) -> &'a [Cell<u64>] {
+        if self.kind() == Kind::Doubles { self.words() } else { &[] }
     }
 
     /// Only for a storage of values.
@@ -150,6 +158,11 @@ impl Runtime {
     #[inline]
     pub fn new_storage(&mut self, capacity: usize) -> Gc<Storage> {
         self.new_storage_with(Kind::Values, capacity, &[])
+    }
+
+    /// A storage of at least `capacity` words that the collector does not read, each `u64::MAX`.
+    pub fn new_raw_storage(&mut self, capacity: usize) -> Gc<Storage> {
+        self.new_storage_with(Kind::Doubles, capacity, &[])
     }
 
     /// A storage that starts with `values`.

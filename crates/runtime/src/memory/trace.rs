@@ -21,13 +21,22 @@ pub struct Tracer {
     pub(super) pending_shapes: Vec<ShapeId>,
     /// Code with optimized versions, whose constants the compiler's side traces.
     pub(super) pending_code: Vec<Gc<Code>>,
+    /// The storages of weak pairs that a full collection has reached.
+    pub(super) weak_pairs: Vec<Gc<Storage>>,
     pub(super) outside_bytes: usize,
 }
 
 impl Tracer {
     pub(super) fn new(marker: Marker, shape_count: usize) -> Tracer {
         let shape_marks = vec![false; shape_count];
-        Tracer { marker, shape_marks, pending_shapes: Vec::new(), pending_code: Vec::new(), outside_bytes: 0 }
+        Tracer {
+            marker,
+            shape_marks,
+            pending_shapes: Vec::new(),
+            pending_code: Vec::new(),
+            weak_pairs: Vec::new(),
+            outside_bytes: 0,
+        }
     }
 
     pub fn is_full(&self) -> bool {
@@ -74,6 +83,7 @@ impl Tracer {
             }
             match any.kind() {
                 Kind::Object => self.values(cell, size_of::<Object>(), range),
+                Kind::Values if self.is_full() && any.has(Storage::WEAK_PAIRS) => self.weak_pairs.push(any.cast()),
                 Kind::Values => self.values(cell, size_of::<Storage>(), range),
                 Kind::Array => any.cast::<ArrayObject>().storage().trace(self),
                 Kind::Arguments => any.cast::<crate::ArgumentsObject>().get().trace(self),
