@@ -15,7 +15,7 @@ impl Decimal {
     pub fn new(number: f64, count: Option<usize>) -> Decimal {
         /// No double has more.
         const ALL_DIGITS: usize = 768;
-        let Some(count) = count else { return Decimal::parse(number, &format!("{:e}", number.abs())) };
+        let Some(count) = count else { return Decimal::shortest(number) };
         let with_digits = |count: usize| Decimal::parse(number, &format!("{:.*e}", count - 1, number.abs()));
         // One more digit decides the rounding, unless it is a 5, which may itself have been rounded up.
         let mut decimal = with_digits(count + 1);
@@ -30,6 +30,16 @@ impl Decimal {
             decimal.exponent += i32::from(last.is_none());
             decimal.digits.push(last.map_or('1', |digit| char::from(digit as u8 + 1)));
             decimal.digits = format!("{:0<count$}", decimal.digits);
+        }
+        decimal
+    }
+
+    /// The digits that `toString` gives. Rust's own shortest form breaks ties otherwise.
+    fn shortest(number: f64) -> Decimal {
+        let mut decimal = Decimal::parse(number, &format!("{:e}", number.abs()));
+        if number != 0.0 {
+            let mantissa = ryu_js::Buffer::new().format(number.abs()).split('e').take(1).collect::<String>();
+            decimal.digits = mantissa.replace('.', "").trim_matches('0').into();
         }
         decimal
     }

@@ -183,11 +183,12 @@ fn parse_float(rt: &mut Runtime, call: &Call) -> JsResult {
         return Ok((number + 0.0).into());
     }
     let (is_negative, text) = unsigned_text(rt, call)?;
+    let may_belong = |byte: &u8| b"0123456789.eE+-Infinity".contains(byte);
     let narrowed: Vec<u8>;
     let bytes = match text {
         Units::Latin1(bytes) => bytes,
         Units::Utf16(units) => {
-            narrowed = units.iter().map_while(|&unit| u8::try_from(unit).ok().filter(u8::is_ascii_graphic)).collect();
+            narrowed = units.iter().map_while(|&unit| u8::try_from(unit).ok().filter(may_belong)).collect();
             &narrowed
         }
     };

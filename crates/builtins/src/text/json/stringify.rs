@@ -207,6 +207,9 @@ impl Writer<'_> {
     /// <https://tc39.es/ecma262/#sec-serializejsonarray>. Gives whether there were none.
     fn elements(&mut self, array: Obj) -> JsResult<bool> {
         let length = self.rt.length_of(array)?;
+        if length > JsString::MAX_LENGTH as u64 / 2 {
+            return Err(self.rt.string_too_long());
+        }
         for index in 0..length {
             self.rt.check_stack()?;
             self.start_item(index == 0)?;

@@ -56,7 +56,7 @@ pub fn replace(rt: &mut Runtime, regexp: RegExpObject, string: Str, replacement:
         return Ok(string.into());
     }
     let (text, count) = (string.units(rt), pattern.regex.capture_count());
-    let mut splicer = Splicer::new(text);
+    let mut splicer = Splicer::new(rt, string);
     match replacement {
         Replacement::Function(function) => {
             let mut args = List::new();

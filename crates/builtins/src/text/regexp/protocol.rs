@@ -98,7 +98,7 @@ pub fn replace(rt: &mut Runtime, object: Obj, string: Value, replacement: Value)
         let result = exec(rt, object, string)?;
         List::from_slice(rt, result.map(Value::from).as_slice())
     };
-    let mut splicer = Splicer::new(string.units(rt));
+    let mut splicer = Splicer::new(rt, string);
     for result in results.iter().filter_map(|result| result.as_object()) {
         replace_result(rt, &mut splicer, string, result, replacement)?;
     }

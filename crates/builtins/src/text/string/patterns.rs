@@ -83,7 +83,7 @@ pub fn replace(rt: &mut Runtime, call: &Call, all: bool) -> JsResult {
     let Some(first) = find(text, sought, 0) else { return Ok(string.into()) };
     let next = |&at: &usize| if all { find(text, sought, at + sought.len().max(1)) } else { None };
     let matches = std::iter::successors(Some(first), next).map(|at| at..at + sought.len());
-    let mut splicer = Splicer::new(text);
+    let mut splicer = Splicer::new(rt, string);
     match replacement {
         Replacement::Function(function) => {
             for range in matches {

@@ -105,16 +105,23 @@ impl<'a> Template<'a> {
 
 /// A copy of a string in which some ranges are replaced, from left to right.
 pub struct Splicer<'a> {
+    string: Str,
     subject: Units<'a>,
+    /// How much of the subject precedes `out` as a slice.
+    head: usize,
     out: StringBuilder,
     /// How much of the subject has been dealt with.
     pub position: usize,
 }
 
 impl<'a> Splicer<'a> {
-    #[inline]
-    pub fn new(subject: Units<'a>) -> Splicer<'a> {
-        Splicer { subject, out: StringBuilder::with_capacity(subject.len() + 32), position: 0 }
+    /// An end this long is shared, not copied, so that taking tokens off a string takes linear time.
+    const MIN_SHARED: usize = 256;
+
+    #[inline(always)]
+    pub fn new(rt: &mut Runtime, string: Str) -> Splicer<'a> {
+        let out = StringBuilder::with_capacity(string.len().min(2 * Splicer::MIN_SHARED) + 32);
+        Splicer { string, subject: string.units(rt), head: 0, out, position: 0 }
     }
 
     /// Drops a range, and gives the builder to append its replacement to.
@@ -123,16 +130,25 @@ impl<'a> Splicer<'a> {
         rt.check_stack()?;
         if self.out.is_too_long() {
             return Err(rt.string_too_long());
+        } else if self.position == 0 && range.start >= Splicer::MIN_SHARED && self.out.units().is_empty() {
+            self.head = range.start;
+        } else {
+            self.out.push_units(self.subject.slice(self.position..range.start));
         }
-        self.out.push_units(self.subject.slice(self.position..range.start));
         self.position = range.end;
         Ok(&mut self.out)
     }
 
     #[inline(always)]
     pub fn finish(mut self, rt: &mut Runtime) -> JsResult {
-        self.out.push_units(self.subject.slice(self.position.min(self.subject.len())..self.subject.len()));
-        self.out.finish(rt).map(Value::from)
+        let tail = self.position.min(self.subject.len())..self.subject.len();
+        if self.head == 0 && tail.len() < Splicer::MIN_SHARED {
+            self.out.push_units(self.subject.slice(tail));
+            return self.out.finish(rt).map(Value::from);
+        }
+        let (head, middle) = (rt.substring(self.string, 0, self.head), self.out.finish(rt)?);
+        let (start, tail) = (rt.concat(head, middle)?, rt.substring(self.string, tail.start, tail.end));
+        rt.concat(start, tail).map(Value::from)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Finding one string in another.
+//! Finding one string in another, in linear time.
 
 use super::{clamped, this_string};
 use crate::prelude::*;
@@ -41,13 +41,23 @@ fn find_bytes(text: &[u8], needle: &[u8], width: usize) -> Option<usize> {
         from += 1;
     }
     let finder = memmem::Finder::new(needle);
-    loop {
+    for _ in 0..=text.len() / needle.len() {
         from += finder.find(&text[from..])?;
         if from & (width - 1) == 0 {
             return Some(from);
         }
         from += 1;
     }
+    find_realigned(text, needle, memmem::find).map(|at| at * 2)
+}
+
+/// The last resort of a UTF-16 search whose matches between units have cost as much as reading the text. It gives
+/// an index of a unit, from an encoding in which only a unit's first byte has its high bit set.
+#[cold]
+fn find_realigned(text: &[u8], needle: &[u8], search: fn(&[u8], &[u8]) -> Option<usize>) -> Option<usize> {
+    let spread = |&[a, b]: &[u8; 2]| [a | 0x80, b & 0x7f, a >> 7 | b >> 7 << 1];
+    let [text, needle] = [text, needle].map(|bytes| bytes.as_chunks().0.iter().flat_map(spread).collect::<Vec<u8>>());
+    search(&text, &needle).map(|at| at / 3)
 }
 
 fn unit_bytes(units: Units) -> usize {
@@ -73,14 +83,16 @@ fn find_longer(text: Units, needle: Units) -> Option<usize> {
 
 fn find_last(text: Units, needle: Units) -> Option<usize> {
     let width = unit_bytes(text);
-    at_same_width(text, needle, |mut text, needle| {
-        loop {
-            let at = if let [unit] = needle { memchr::memrchr(*unit, text) } else { memmem::rfind(text, needle) }?;
+    at_same_width(text, needle, |text, needle| {
+        let mut rest = text;
+        for _ in 0..=text.len() / needle.len().max(1) {
+            let at = if let [unit] = needle { memchr::memrchr(*unit, rest) } else { memmem::rfind(rest, needle) }?;
             if at % width == 0 {
                 return Some(at / width);
             }
-            text = &text[..at + needle.len() - 1];
+            rest = &rest[..at + needle.len() - 1];
         }
+        find_realigned(text, needle, memmem::rfind)
     })
 }
 

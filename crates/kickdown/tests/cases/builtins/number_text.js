@@ -14,3 +14,4 @@ show("parseFloat", () => ["1e", ".5.5", "-.e1", "+-1", "Infinityx", "inf", "\u20
 show("negative zero", () => [parseInt("-0"), parseInt(-0.5), parseFloat(-0), parseFloat("-0")].map((x) => Object.is(x, -0)));
 show("truncation", () => [1, 63, 64, 65, 128].map((bits) => `${BigInt.asIntN(bits, 2n ** 64n + 2n ** 63n + 1n)} ${BigInt.asUintN(bits, -3n)}`));
 show("huge width", () => String(BigInt.asIntN(2 ** 50, -5n)));
+show("shortest ties", () => [249097842140.640625, 100, 0.001, 1e21].map((x) => x.toExponential()));

@@ -36,3 +36,12 @@ show("ASCII order agrees with the collator", () => {
   return texts.flatMap((x) => texts.filter((y) => x.localeCompare(y) !== x.localeCompare(y, "en")));
 });
 show("case by unit", () => ["Éa[Ж@Z`z{".toLowerCase(), "éa[ж@Z`z{ÿ".toUpperCase(), "𐐀".toLowerCase()]);
+show("many matches between units", () => {
+  const needle = "\x01".repeat(10), text = straddle + needle + straddle;
+  return [straddle.indexOf(needle), straddle.lastIndexOf(needle), text.indexOf(needle), text.lastIndexOf(needle)];
+});
+show("long ends", () => {
+  const long = "x".repeat(300), brief = (text) => text.replaceAll(long, "…");
+  const text = `${long}-${long}-${long}`;
+  return [text.replace("-", "Ж"), text.replace(/-/g, ""), text.replace(/^|-/g, "+"), (long + "-").replace("-", "")].map(brief);
+});
