@@ -86,8 +86,7 @@ pub fn invoke(rt: &mut Runtime, receiver: Value, key: Key, args: &[Value]) -> Js
 
 /// A plain object with these properties, whose keys are no indices.
 pub fn new_record(rt: &mut Runtime, properties: &[(Key, Value)]) -> JsResult {
-    let record = rt.new_object().into();
-    properties.iter().try_for_each(|&(key, value)| rt.define_named(None, record, key, value)).map(|()| record)
+    Ok(rt.new_record(properties).into())
 }
 
 /// An object that carries `data` and inherits from a built-in.
