@@ -9,6 +9,7 @@ pub struct Source {
     /// WTF-8. Positions are byte offsets into it.
     pub text: Box<[u8]>,
     lines: OnceLock<Lines>,
+    origin: OnceLock<Arc<Source>>,
 }
 
 #[derive(Debug)]
@@ -19,7 +20,17 @@ struct Lines {
 
 impl Source {
     pub fn new(name: String, text: Box<[u8]>) -> Arc<Source> {
-        Arc::new(Source { name, text, lines: OnceLock::new() })
+        Arc::new(Source { name, text, lines: OnceLock::new(), origin: OnceLock::new() })
+    }
+
+    /// Records whose call to `eval` or `Function` made this text.
+    pub fn set_creator(&self, creator: &Arc<Source>) {
+        self.origin.get_or_init(|| creator.origin().clone());
+    }
+
+    /// The script or module that this text is, or that made it.
+    pub fn origin<'a>(self: &'a Arc<Source>) -> &'a Arc<Source> {
+        self.origin.get().unwrap_or(self)
     }
 
     fn lines(&self) -> &Lines {

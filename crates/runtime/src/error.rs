@@ -43,6 +43,16 @@ impl Runtime {
         Throw(())
     }
 
+    pub fn rethrow_at(&mut self, exception: Value, location: Option<Location>) -> Throw {
+        self.exception_location = location;
+        self.rethrow(exception)
+    }
+
+    /// What is being thrown, and from where.
+    pub fn pending_exception(&self) -> (Value, Option<Location>) {
+        (self.exception, self.exception_location.clone())
+    }
+
     /// Takes the exception, unless it is an interrupt, which goes on.
     pub fn catch(&mut self, throw: Throw) -> Result<Value, Throw> {
         if self.is_terminating { Err(throw) } else { Ok(std::mem::replace(&mut self.exception, Value::UNDEFINED)) }
@@ -71,6 +81,13 @@ impl Runtime {
     pub fn throw_error(&mut self, kind: ErrorKind, message: &str) -> Throw {
         let error = self.new_error(kind, message);
         self.throw(error.into())
+    }
+
+    /// For an error in a source text, which no instruction is running.
+    #[cold]
+    pub fn throw_error_at(&mut self, kind: ErrorKind, message: &str, location: Option<Location>) -> Throw {
+        let error = self.new_error(kind, message);
+        self.rethrow_at(error.into(), location)
     }
 
     #[cold]

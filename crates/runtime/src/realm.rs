@@ -6,7 +6,7 @@ use crate::{
     SpecKey, SpecValue, Trace, Tracer, Value, names,
 };
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct RealmId(u32);
 
 impl RealmId {

@@ -17,9 +17,7 @@ impl Runtime {
             kickdown_bytecode::ErrorKind::Syntax => ErrorKind::Syntax,
             kickdown_bytecode::ErrorKind::TooDeep => ErrorKind::Range,
         };
-        let throw = self.throw_error(kind, &error.message);
-        self.exception_location = Some(Location { source: error.source, at: error.span.start });
-        throw
+        self.throw_error_at(kind, &error.message, Some(Location { source: error.source, at: error.span.start }))
     }
 
     /// Runs a classic script, and gives its completion value.
@@ -36,6 +34,14 @@ impl Runtime {
     pub(crate) fn eval_at(&mut self, text: Str, site: Option<&EvalSite>, context: Value) -> JsResult {
         let source = Source::new("<eval>".into(), text.units(self).to_wtf8().into());
         let info = self.compile(|options| kickdown_bytecode::compile_eval(&source, site, options))?;
+        self.run_generated(info, context)
+    }
+
+    /// Runs what `eval` or `Function` compiled. Its imports count as those of the calling script or module.
+    pub fn run_generated(&mut self, info: Arc<FunctionInfo>, context: Value) -> JsResult {
+        if let Some((caller, _)) = self.current_instruction() {
+            info.source.set_creator(&caller.info.source);
+        }
         self.run_top_level(info, context)
     }
 

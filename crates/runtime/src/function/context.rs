@@ -63,6 +63,14 @@ impl Runtime {
         context
     }
 
+    /// A constant binding, as modules share them.
+    pub fn new_binding_cell(&mut self, value: Value) -> Gc<Context> {
+        let shape = self.new_scope_shape();
+        let cell = self.new_context(shape, Value::UNDEFINED, ContextLayout { slot_count: 1, lexical_count: 0 });
+        cell.field(0).set_without_barrier(value);
+        cell
+    }
+
     pub fn copy_context(&mut self, source: Gc<Context>, slot_count: u32) -> Gc<Context> {
         let copy = self.new_context(source.shape(), source.parent, ContextLayout { slot_count, lexical_count: 0 });
         (0..slot_count).for_each(|slot| copy.field(slot).set_without_barrier(source.slot(slot)));

@@ -1,24 +1,54 @@
 //! Array buffers. Their bytes lie outside the heap, and never move.
 
-use crate::{Custom, Gc, JsResult, Obj, ObjectData, Protector, Runtime, Trace, Tracer};
+use crate::{Custom, Gc, JsResult, Obj, ObjectData, Protector, Runtime, SharedMemory, Trace, Tracer};
 use std::alloc::{Layout, alloc_zeroed, dealloc};
 use std::cell::Cell;
 use std::ptr::NonNull;
+use std::sync::Arc;
 
 const ALIGNMENT: usize = 16;
 
+/// Owns some bytes.
+pub(super) struct Allocation {
+    data: NonNull<u8>,
+    pub capacity: usize,
+}
+
+impl Allocation {
+    const NOWHERE: NonNull<u8> = NonNull::<u128>::dangling().cast();
+
+    pub fn zeroed(capacity: u64) -> Option<Allocation> {
+        let capacity = usize::try_from(capacity).ok().filter(|&capacity| capacity <= ArrayBuffer::MAX_LENGTH)?;
+        let layout = Layout::from_size_align(capacity, ALIGNMENT).ok()?;
+        // SAFETY: the size is not zero.
+        let data = if capacity == 0 { Allocation::NOWHERE } else { NonNull::new(unsafe { alloc_zeroed(layout) })? };
+        Some(Allocation { data, capacity })
+    }
+}
+
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        if self.capacity != 0 {
+            // SAFETY: allocated with this layout, and no longer reachable.
+            unsafe { dealloc(self.data.as_ptr(), Layout::from_size_align_unchecked(self.capacity, ALIGNMENT)) }
+        }
+    }
+}
+
+/// An `ArrayBuffer` or a `SharedArrayBuffer`.
 #[repr(C)]
 pub struct ArrayBuffer {
     is_detached: Cell<bool>,
     /// Fills the bytes with garbage before freeing them, so that a stale access shows.
     poisons: bool,
     is_resizable: bool,
-    /// It is a `SharedArrayBuffer`.
-    pub is_shared: Cell<bool>,
     data: Cell<NonNull<u8>>,
     length: Cell<usize>,
     /// The bytes allocated, which for a resizable buffer is its maximum length.
     capacity: Cell<usize>,
+    /// Until the buffer is detached, one of these two owns the bytes.
+    allocation: Cell<Option<Allocation>>,
+    shared: Option<Arc<SharedMemory>>,
 }
 
 impl ObjectData for ArrayBuffer {}
@@ -35,9 +65,31 @@ impl ArrayBuffer {
     pub const DETACHED_OFFSET: usize =
         Custom::<ArrayBuffer>::DATA_OFFSET + std::mem::offset_of!(ArrayBuffer, is_detached);
 
+    fn over(allocation: &Allocation, length: usize, is_resizable: bool) -> ArrayBuffer {
+        ArrayBuffer {
+            is_detached: Cell::new(false),
+            poisons: false,
+            is_resizable,
+            data: Cell::new(allocation.data),
+            length: Cell::new(length),
+            capacity: Cell::new(allocation.capacity),
+            allocation: Cell::new(None),
+            shared: None,
+        }
+    }
+
+    /// A shared buffer's may grow at any moment.
     #[inline]
     pub fn byte_length(&self) -> usize {
-        self.length.get()
+        self.shared.as_ref().map_or(self.length.get(), |memory| memory.byte_length())
+    }
+
+    pub fn shared_memory(&self) -> Option<&Arc<SharedMemory>> {
+        self.shared.as_ref()
+    }
+
+    pub fn is_shared(&self) -> bool {
+        self.shared.is_some()
     }
 
     pub fn max_byte_length(&self) -> Option<usize> {
@@ -53,14 +105,14 @@ impl ArrayBuffer {
     #[inline]
     pub fn bytes<'a>(&self, _: &'a Runtime) -> &'a [Cell<u8>] {
         // SAFETY: `length` bytes are allocated and initialized.
-        unsafe { std::slice::from_raw_parts(self.data().cast(), self.length.get()) }
+        unsafe { std::slice::from_raw_parts(self.data().cast(), self.byte_length()) }
     }
 
     /// Like [`ArrayBuffer::bytes`], but no other slice of any buffer can exist meanwhile.
     #[inline]
     pub fn bytes_mut<'a>(&self, _: &'a mut Runtime) -> &'a mut [u8] {
         // SAFETY: `length` bytes are allocated and initialized, and every other slice borrows the runtime.
-        unsafe { std::slice::from_raw_parts_mut(self.data(), self.length.get()) }
+        unsafe { std::slice::from_raw_parts_mut(self.data(), self.byte_length()) }
     }
 
     /// Copies as many bytes as both slices have. They may overlap.
@@ -77,29 +129,27 @@ impl ArrayBuffer {
 
     /// `length` is at most the maximum.
     pub fn resize(&self, rt: &Runtime, length: usize) {
-        assert!(self.is_resizable && length <= self.capacity.get());
+        assert!(self.is_resizable && !self.is_shared() && length <= self.capacity.get());
         self.bytes(rt).iter().skip(length).for_each(|byte| byte.set(0));
         self.length.set(length);
     }
 
     pub fn detach(&self, rt: &mut Runtime) {
+        assert!(!self.is_shared());
         rt.break_protector(Protector::NoDetachedBuffers);
         self.free();
         self.is_detached.set(true);
     }
 
     fn free(&self) {
-        let (data, capacity) = (self.data.replace(NonNull::<u128>::dangling().cast()), self.capacity.take());
+        let allocation = self.allocation.replace(None);
+        self.data.set(Allocation::NOWHERE);
         self.length.set(0);
-        if capacity != 0 {
-            // SAFETY: allocated with this layout, and no longer reachable.
-            unsafe {
-                if self.poisons {
-                    data.write_bytes(0xdb, capacity);
-                    std::hint::black_box(data);
-                }
-                dealloc(data.as_ptr(), Layout::from_size_align_unchecked(capacity, ALIGNMENT));
-            }
+        self.capacity.set(0);
+        if let Some(allocation) = allocation.filter(|_| self.poisons) {
+            // SAFETY: this many bytes are allocated.
+            unsafe { allocation.data.write_bytes(0xdb, allocation.capacity) };
+            std::hint::black_box(allocation.data);
         }
     }
 }
@@ -118,26 +168,26 @@ impl Runtime {
         length: u64,
         max_length: Option<u64>,
     ) -> JsResult<Gc<Custom<ArrayBuffer>>> {
-        let capacity = max_length.unwrap_or(length).max(length) as usize;
         self.collect_if_due();
-        let data = match Layout::from_size_align(capacity, ALIGNMENT) {
-            _ if capacity == 0 => Some(NonNull::<u128>::dangling().cast()),
-            // SAFETY: the size is not zero.
-            Ok(layout) if capacity <= ArrayBuffer::MAX_LENGTH => NonNull::new(unsafe { alloc_zeroed(layout) }),
-            _ => None,
+        let Some(allocation) = Allocation::zeroed(max_length.unwrap_or(length).max(length)) else {
+            return Err(self.range_error("Array buffer allocation failed"));
         };
-        let Some(data) = data else { return Err(self.range_error("Array buffer allocation failed")) };
-        let buffer = ArrayBuffer {
-            is_detached: Cell::new(false),
-            poisons: self.options.stress_collector,
-            is_resizable: max_length.is_some(),
-            is_shared: Cell::new(false),
-            data: Cell::new(data),
-            length: Cell::new(length as usize),
-            capacity: Cell::new(capacity),
-        };
+        let mut buffer = ArrayBuffer::over(&allocation, length as usize, max_length.is_some());
+        buffer.poisons = self.options.stress_collector;
+        buffer.allocation.set(Some(allocation));
+        Ok(self.adopt_buffer(prototype, buffer))
+    }
+
+    /// A `SharedArrayBuffer`, over memory that may come from another runtime.
+    pub fn new_shared_buffer(&mut self, prototype: Obj, memory: Arc<SharedMemory>) -> Gc<Custom<ArrayBuffer>> {
+        let mut buffer = ArrayBuffer::over(&memory.allocation, memory.byte_length(), memory.is_growable);
+        buffer.shared = Some(memory);
+        self.adopt_buffer(prototype, buffer)
+    }
+
+    fn adopt_buffer(&mut self, prototype: Obj, buffer: ArrayBuffer) -> Gc<Custom<ArrayBuffer>> {
         let buffer = self.new_custom(Some(prototype), buffer);
-        self.count_outside_bytes(length as usize);
-        Ok(buffer)
+        self.count_outside_bytes(buffer.byte_length());
+        buffer
     }
 }

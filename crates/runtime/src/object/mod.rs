@@ -11,6 +11,7 @@ mod internal;
 mod keys;
 mod lookup;
 mod regexp;
+mod shared_memory;
 mod typed_array;
 mod wrapper;
 
@@ -24,6 +25,7 @@ pub(crate) use elements::SparseElements;
 pub use elements_kind::{ElementType, ElementsKind};
 pub(crate) use lookup::{Own, is_lazy_function_key};
 pub use regexp::RegExpSlots;
+pub use shared_memory::{SharedMemory, Waiter};
 pub use typed_array::{TypedArray, clamp_to_uint8};
 pub use wrapper::PrimitiveWrapper;
 

@@ -5,6 +5,7 @@ use crate::{
     ArrayBuffer, Custom, ElementType, ElementsKind, Gc, JsResult, Kind, Obj, Object, Runtime, Value, number_to_int32,
 };
 use std::cell::Cell;
+use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering};
 
 #[repr(C)]
 pub struct TypedArray {
@@ -197,6 +198,27 @@ impl TypedArray {
             }
         }
         is_in_range
+    }
+
+    /// In one sequentially consistent step, replaces an element's bits with what `change` gives for them, if it
+    /// gives any. Returns the old bits, if the index is in range.
+    #[inline]
+    pub fn update_atomically(&self, index: usize, change: impl Fn(u64) -> Option<u64>) -> Option<u64> {
+        macro_rules! update {
+            ($atomic:ty) => {{
+                // SAFETY: the element lies in the buffer, and is aligned.
+                let element = unsafe { &*self.data.cast::<$atomic>().add(index) };
+                let change = |old| change(u64::from(old)).map(|new| new as _);
+                let (Ok(old) | Err(old)) = element.fetch_update(Ordering::SeqCst, Ordering::SeqCst, change);
+                u64::from(old)
+            }};
+        }
+        (index < self.len()).then(|| match self.element_type.size() {
+            1 => update!(AtomicU8),
+            2 => update!(AtomicU16),
+            4 => update!(AtomicU32),
+            _ => update!(AtomicU64),
+        })
     }
 
     #[inline]
