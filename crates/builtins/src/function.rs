@@ -50,7 +50,7 @@ pub fn create_dynamic(rt: &mut Runtime, call: &Call, keywords: &str, default: Bu
     let (parameters, body) = (parameters.finish(rt)?.units(rt).to_wtf8(), body.units(rt).to_wtf8());
     let script =
         rt.compile(|options| kickdown_bytecode::compile_dynamic_function(keywords, &parameters, &body, options))?;
-    let function = rt.run_top_level(script, Value::UNDEFINED)?;
+    let function = rt.run_generated(script, Value::UNDEFINED)?;
     let prototype = rt.prototype_from_constructor(call.new_target, default)?;
     rt.set_prototype_of(function.as_object().expect("the script is a function"), Some(prototype))?;
     Ok(function)

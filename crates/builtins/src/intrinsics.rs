@@ -23,10 +23,8 @@ pub fn run(rt: &mut Runtime, intrinsic: Intrinsic, args: &[Value]) -> JsResult {
         Intrinsic::GetIterator => rt.get_iterator_object(args[0]),
         Intrinsic::GetDisposeMethod => crate::disposal::dispose_method(rt, args[0], args[1] == Value::TRUE),
         Intrinsic::NewSuppressedError => crate::error::new_suppressed(rt, args[0], args[1]),
-        Intrinsic::DynamicImport => {
-            let (promise, error) = (promise::new(rt), rt.new_error(ErrorKind::Type, "Modules are not supported"));
-            promise::reject(rt, promise, error.into()).map(|()| promise.into())
-        }
-        _ => Err(rt.type_error("Modules are not supported")),
+        Intrinsic::DynamicImport => crate::modules::dynamic_import(rt, args[0], args[1], args[2]),
+        Intrinsic::ImportMeta => crate::modules::import_meta(rt, args[0]),
+        _ => unreachable!("the runtime runs {intrinsic:?} itself"),
     }
 }

@@ -4,6 +4,7 @@
 //! first use.
 
 mod array;
+pub mod atomics;
 mod binary;
 mod boolean;
 mod collection;
@@ -15,6 +16,7 @@ mod global;
 mod intrinsics;
 mod iterator;
 mod math;
+pub mod modules;
 mod object;
 pub mod promise;
 mod proxy;
@@ -67,6 +69,7 @@ fn describe(builtin: Builtin) -> &'static BuiltinSpec {
         SymbolPrototype => &symbol::PROTOTYPE,
         Boolean => &boolean::CONSTRUCTOR,
         BooleanPrototype => &boolean::PROTOTYPE,
+        Atomics => &atomics::ATOMICS,
         Math => &math::MATH,
         Error => &error::CONSTRUCTOR,
         ErrorPrototype => &error::PROTOTYPE,

@@ -10,6 +10,8 @@ pub struct State {
     pub random: crate::math::Random,
     /// The arrays that are being joined, which the stack keeps alive.
     pub joining: Vec<Obj>,
+    pub modules: crate::modules::State,
+    pub atomics: crate::atomics::State,
     pub text: crate::text::State,
 }
 
@@ -20,6 +22,8 @@ impl Trace for State {
         self.jobs.trace(tracer);
         self.weak.trace(tracer);
         self.symbols.trace(tracer);
+        self.modules.trace(tracer);
+        self.atomics.trace(tracer);
         self.text.trace(tracer);
     }
 }

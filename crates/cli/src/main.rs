@@ -2,7 +2,7 @@
 #![forbid(unsafe_code)]
 
 use clap::{ArgGroup, Parser, ValueEnum};
-use kickdown::{Dump, Runtime, Stream, Stress, Tier};
+use kickdown::{Dump, FileLoader, Runtime, Stream, Stress, Tier};
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -13,12 +13,15 @@ const BAD_USAGE: u8 = 2;
 #[derive(Parser)]
 #[command(name = "kickdown", version, group(ArgGroup::new("program").required(true)))]
 struct Arguments {
-    /// The program to run, as a classic script
+    /// The program to run: a module if its name ends in .mjs, else a classic script
     #[arg(group = "program")]
     file: Option<PathBuf>,
     /// Run FILE as a classic script
     #[arg(long, value_name = "FILE", group = "program")]
     script: Option<PathBuf>,
+    /// Run FILE as a module
+    #[arg(long, value_name = "FILE", group = "program")]
+    module: Option<PathBuf>,
     /// Run CODE
     #[arg(short, long, value_name = "CODE", group = "program", allow_hyphen_values = true)]
     eval: Option<String>,
@@ -102,15 +105,18 @@ fn build_runtime(arguments: &Arguments) -> Runtime {
         StressName::Gc => Stress::Gc,
     };
     let dumps: Vec<_> = arguments.dump.iter().map(dump).collect();
-    let builder = Runtime::builder().tier(tier).dump(&dumps, &arguments.filter).console(write_line);
+    let builder = Runtime::builder().tier(tier).dump(&dumps, &arguments.filter).console(write_line).module_loader(FileLoader);
     arguments.stress.iter().map(stress).fold(builder, kickdown::Builder::stress).build()
 }
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let mut rt = build_runtime(&arguments);
-    let result = match (arguments.file.or(arguments.script), arguments.print) {
+    let is_module = arguments.module.is_some() || arguments.file.as_ref().and_then(|file| file.extension()) == Some("mjs".as_ref());
+    let result = match (arguments.file.or(arguments.script).or(arguments.module), arguments.print) {
         (Some(path), _) => match std::fs::read_to_string(&path) {
+            // It needs the name that the loader would give it, for an import cycle to come back to it.
+            Ok(source) if is_module => rt.run_module(&path.canonicalize().unwrap_or(path).to_string_lossy(), source),
             Ok(source) => rt.run_script(&path.to_string_lossy(), source),
             Err(error) => {
                 write_line(Stream::Error, &format!("kickdown: cannot read {}: {error}", path.display()));

@@ -1,6 +1,6 @@
 //! Configuring a runtime.
 
-use crate::{Runtime, Stream, console};
+use crate::{ModuleLoader, Runtime, Stream, console};
 use std::sync::Arc;
 
 /// The highest tier that code may reach.
@@ -38,6 +38,7 @@ pub struct Builder {
     dumps: Vec<Dump>,
     dump_filter: String,
     console: Option<console::Sink>,
+    module_loader: Option<Box<dyn ModuleLoader>>,
 }
 
 impl Builder {
@@ -61,7 +62,18 @@ impl Builder {
         Builder { console: Some(Box::new(write_line)), ..self }
     }
 
+    /// Lets scripts and modules import. Without a loader, every import fails.
+    pub fn module_loader(self, loader: impl ModuleLoader + 'static) -> Builder {
+        Builder { module_loader: Some(Box::new(loader)), ..self }
+    }
+
     pub fn build(self) -> Runtime {
+        Runtime { engine: self.build_engine() }
+    }
+
+    /// For the project's own tools. It has no stability promise.
+    #[doc(hidden)]
+    pub fn build_engine(self) -> Box<kickdown_runtime::Runtime> {
         let filter = |dump| self.dumps.contains(&dump).then(|| self.dump_filter.clone());
         let options = kickdown_runtime::Options {
             stress_collector: self.stress.contains(&Stress::Gc),
@@ -88,7 +100,10 @@ impl Builder {
         if let Some(sink) = self.console {
             engine.enter(|rt| console::install(rt, sink));
         }
-        Runtime { engine }
+        if let Some(loader) = self.module_loader {
+            kickdown_builtins::modules::set_loader(&mut engine, loader);
+        }
+        engine
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::Place;
 use crate::prelude::*;
-use crate::promise::{self, Promise};
+use crate::promise::{self, Handle as Promise};
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -17,7 +17,7 @@ struct AsyncWait {
     promise: Promise,
 }
 
-pub(crate) struct State {
+pub struct State {
     can_block: bool,
     /// By ticket.
     async_waits: HashMap<u64, AsyncWait>,

@@ -63,9 +63,11 @@ fn construct<const SHARED: bool>(rt: &mut Runtime, call: &Call) -> JsResult {
     }
     let default = if SHARED { Builtin::SharedArrayBufferPrototype } else { Builtin::ArrayBufferPrototype };
     let prototype = rt.prototype_from_constructor(call.new_target, default)?;
-    let buffer = rt.new_array_buffer(prototype, length, maximum)?;
-    buffer.is_shared.set(SHARED);
-    Ok(buffer.into())
+    if !SHARED {
+        return rt.new_array_buffer(prototype, length, maximum).map(Value::from);
+    }
+    let memory = SharedMemory::new(length, maximum).ok_or_else(|| rt.range_error("Array buffer allocation failed"))?;
+    Ok(rt.new_shared_buffer(prototype, memory).into())
 }
 
 /// <https://tc39.es/ecma262/#sec-arraybuffer.isview>
@@ -74,7 +76,7 @@ fn is_view(_: &mut Runtime, call: &Call) -> JsResult {
 }
 
 fn as_buffer<const SHARED: bool>(value: Value) -> Option<Buffer> {
-    value.data::<ArrayBuffer>().filter(|buffer| buffer.is_shared.get() == SHARED)
+    value.data::<ArrayBuffer>().filter(|buffer| buffer.is_shared() == SHARED)
 }
 
 fn this_buffer<const SHARED: bool>(rt: &mut Runtime, call: &Call) -> JsResult<Buffer> {
@@ -113,10 +115,11 @@ fn resize<const SHARED: bool>(rt: &mut Runtime, call: &Call) -> JsResult {
     let buffer = this_buffer::<SHARED>(rt, call)?;
     let maximum = buffer.max_byte_length().ok_or_else(|| bad_value(rt, call.this, "is not resizable"))?;
     let (length, old) = (rt.to_index(call.arg(0), INVALID_LENGTH)?, attached_length(rt, buffer)?);
-    if length > maximum as u64 || SHARED && length < old {
-        return Err(rt.range_error(INVALID_LENGTH));
+    match buffer.shared_memory() {
+        Some(memory) if memory.grow(length as usize) => {}
+        None if length <= maximum as u64 => buffer.resize(rt, length as usize),
+        _ => return Err(rt.range_error(INVALID_LENGTH)),
     }
-    buffer.resize(rt, length as usize);
     rt.count_outside_bytes(length.saturating_sub(old) as usize);
     Ok(Value::UNDEFINED)
 }
@@ -130,7 +133,7 @@ fn slice<const SHARED: bool>(rt: &mut Runtime, call: &Call) -> JsResult {
     let constructor = constructor_for_species(rt, call.this, default)?;
     let result = rt.construct(constructor, &[count.into()], constructor)?;
     match as_buffer::<SHARED>(result) {
-        Some(copy) if attached_length(rt, copy)? >= count && copy != buffer => {
+        Some(copy) if attached_length(rt, copy)? >= count && !copy.is_same_memory(&buffer) => {
             attached_length(rt, buffer)?;
             let source = buffer.bytes(rt).get(range.start as usize..).unwrap_or_default();
             ArrayBuffer::copy_bytes(&copy.bytes(rt)[..count as usize], source);

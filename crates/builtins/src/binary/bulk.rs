@@ -160,7 +160,7 @@ pub fn copy(rt: &mut Runtime, target: Gc<TypedArray>, to: usize, source: Gc<Type
         return ArrayBuffer::copy_bytes(&target.bytes(rt)[to * size..], bytes);
     }
     let byte_range = range.start * size..range.end * size;
-    let saved = (source.buffer == target.buffer).then(|| source.bytes_mut(rt)[byte_range.clone()].to_vec());
+    let saved = source.buffer.is_same_memory(&target.buffer).then(|| source.bytes_mut(rt)[byte_range.clone()].to_vec());
     let mut block = [0.0; BLOCK];
     for done in (0..range.len()).step_by(BLOCK) {
         let bytes = saved.as_deref().unwrap_or(&source.bytes_mut(rt)[byte_range.clone()]);

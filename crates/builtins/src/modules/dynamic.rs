@@ -2,7 +2,7 @@
 
 use super::load::Request;
 use super::*;
-use crate::promise::{self, Promise};
+use crate::promise::{self, Handle as Promise, Reaction};
 
 /// An `import()` whose module is loaded.
 struct Import {
@@ -41,8 +41,8 @@ pub(crate) fn dynamic_import(rt: &mut Runtime, closure: Value, specifier: Value,
         let importer = &source_of(closure).origin().name;
         let module = Request { importer, specifier, attributes, location: None }.load(rt)?;
         let import = rt.new_custom(None, Import { module, promise });
-        let job = rt.new_native(&LOADED, import.into());
-        promise::enqueue_call(rt, job.into())
+        let on_fulfilled = rt.new_native(&LOADED, import.into()).into();
+        promise::await_value(rt, Value::UNDEFINED, Reaction { on_fulfilled, ..Reaction::forwarding_to(Value::UNDEFINED) })
     });
     reject_if_thrown(rt, promise, started).map(|()| promise.into())
 }
@@ -76,9 +76,8 @@ fn link_and_evaluate(rt: &mut Runtime, call: &Call) -> JsResult {
         promise::reject(rt, Import::of(call).promise, call.arg(0)).map(|()| Value::UNDEFINED)
     });
     let &Import { module, promise } = Import::of(call);
-    let started = link(rt, module).and_then(|()| evaluate::evaluate(rt, module)).and_then(|evaluation| {
-        let handlers = [&FULFILLED, &REJECTED].map(|spec| rt.new_native(spec, call.callee.data.get()).into());
-        promise::react(rt, evaluation, handlers[0], handlers[1])
+    let started = link(rt, module).and_then(|()| evaluate::evaluate(rt, module)).map(|evaluation| {
+        evaluate::when_settled(rt, evaluation, [&FULFILLED, &REJECTED], call.callee.data.get())
     });
     reject_if_thrown(rt, promise, started).map(|()| Value::UNDEFINED)
 }

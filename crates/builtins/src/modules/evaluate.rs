@@ -1,7 +1,7 @@
 //! Evaluating a linked graph, with its cycles and top-level `await`.
 
 use super::*;
-use crate::promise::{self, Promise};
+use crate::promise::{self, Handle as Promise, Reaction};
 use std::cell::Cell;
 
 #[derive(Clone, Copy, PartialEq, Eq, Default)]
@@ -50,7 +50,9 @@ fn rethrow_error(rt: &mut Runtime, module: Module) -> JsResult<()> {
 
 /// Evaluates a linked module as a program, and has `run_event_loop` finish it. Throws what the module threw.
 pub fn run(rt: &mut Runtime, module: Module, run_event_loop: impl FnOnce(&mut Runtime) -> JsResult<()>) -> JsResult<()> {
-    promise::mark_handled(evaluate(rt, module)?);
+    let evaluation = evaluate(rt, module)?;
+    // Its failure is thrown from here, so it is no unhandled rejection.
+    promise::react(rt, evaluation, Reaction::forwarding_to(Value::UNDEFINED));
     rethrow_error(rt, cycle_root(module))?;
     run_event_loop(rt)?;
     rethrow_error(rt, cycle_root(module))?;
@@ -144,10 +146,15 @@ fn execute(rt: &mut Runtime, module: Module) -> JsResult<()> {
     if module.code.is_some()
         && let Some(promise) = rt.call(module.body, Value::UNDEFINED, &[])?.to()
     {
-        let [fulfilled, rejected] = [&FULFILLED, &REJECTED].map(|spec| rt.new_native(spec, module.into()).into());
-        promise::react(rt, promise, fulfilled, rejected)?;
+        when_settled(rt, promise, [&FULFILLED, &REJECTED], module.into());
     }
     Ok(())
+}
+
+/// Has one of two functions that capture `data` called with the promise's value, or its reason.
+pub(super) fn when_settled(rt: &mut Runtime, promise: Promise, handlers: [&'static NativeSpec; 2], data: Value) {
+    let [on_fulfilled, on_rejected] = handlers.map(|spec| rt.new_native(spec, data).into());
+    promise::react(rt, promise, Reaction { on_fulfilled, on_rejected, target: Value::UNDEFINED });
 }
 
 fn finish(rt: &mut Runtime, module: Module) -> JsResult<()> {

@@ -46,7 +46,7 @@ pub(super) fn context_of(body: Value) -> Gc<Context> {
 /// <https://tc39.es/ecma262/#sec-parse-json-module>
 fn parse_json(rt: &mut Runtime, name: &str, text: &str) -> JsResult<Module> {
     let text = rt.new_string(text.strip_prefix('\u{feff}').unwrap_or(text));
-    let value = crate::text::parse_json(rt, text).or_else(|throw| {
+    let value = crate::text::json::parse::parse(rt, text, &mut ()).or_else(|throw| {
         let error = rt.catch(throw)?;
         let reason = error.as_object().and_then(|error| rt.peek(error, names::MESSAGE)).unwrap_or(error);
         let message = format!("{name}: {}", rt.describe_text(reason));

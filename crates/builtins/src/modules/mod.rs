@@ -74,7 +74,7 @@ fn default_name() -> Text {
 }
 
 #[derive(Default)]
-pub(crate) struct State {
+pub struct State {
     loader: Option<Box<dyn ModuleLoader>>,
     /// Keeps every module alive.
     all: List,

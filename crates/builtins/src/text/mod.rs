@@ -3,7 +3,7 @@
 mod bigint;
 mod date;
 mod digits;
-mod json;
+pub mod json;
 mod number;
 mod regexp;
 mod string;

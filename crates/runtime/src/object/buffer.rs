@@ -88,6 +88,12 @@ impl ArrayBuffer {
         self.shared.as_ref()
     }
 
+    /// Two shared buffers may be different objects over the same bytes.
+    pub fn is_same_memory(&self, other: &ArrayBuffer) -> bool {
+        let memories = self.shared.as_ref().zip(other.shared.as_ref());
+        std::ptr::eq(self, other) || memories.is_some_and(|(own, other)| Arc::ptr_eq(own, other))
+    }
+
     pub fn is_shared(&self) -> bool {
         self.shared.is_some()
     }

@@ -1,6 +1,6 @@
 //! `JSON`.
 
-mod parse;
+pub mod parse;
 mod revive;
 mod scan;
 mod stringify;
