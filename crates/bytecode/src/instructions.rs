@@ -159,7 +159,8 @@ instructions! {
     /// A template literal is `ToString` of each part, joined by `Add`.
     ToString { dst: Def, src: Use } Throws Next;
     /// Converts an object to a string or symbol. A primitive stays as it is: its conversion cannot be observed.
-    ToPropertyKey { dst: Def, src: Use } Throws Next;
+    /// So does any key of a nullish `object`, since that access throws first.
+    ToPropertyKey { dst: Def, src: Use, object: Use } Throws Next;
     Not { dst: Def, src: Use } Pure Next;
     TypeOf { dst: Def, src: Use } Pure Next;
     /// `dst = (lhs op rhs) == sense`

@@ -83,6 +83,10 @@ byte_enum! {
         GetSuper,
         /// `(base, key, receiver, value, strict)`: `super[key] = value`. A null base throws.
         SetSuper,
+        /// `(object, key, value)`: `SetKeyed` for strict code within a sloppy function.
+        SetStrictly,
+        /// `(name, value)`: `StoreGlobal` for the same.
+        StoreGlobalStrictly,
         /// `(description) -> private name`. The description includes the `#`.
         NewPrivateName,
         /// `(object, private name, function)`: adds a read-only property, or throws if it is present.

@@ -129,7 +129,7 @@ routines! {
     switch_case(_, a: Value, otherwise: i32) -> i32, PURE =>
         a.as_number().and_then(|number| kickdown_runtime::exact_int(number + 0.0)).unwrap_or(otherwise);
     to_string(rt, a: Value) -> Option<Value>, ANYTHING => value(rt.to_string(a));
-    to_primitive_key(rt, a: Value) -> Option<Value>, ANYTHING => rt.to_primitive_key(a).ok();
+    to_primitive_key(rt, a: Value, object: Value) -> Option<Value>, ANYTHING => rt.to_primitive_key(a, object).ok();
     coerce_this(rt, this: Value) -> Obj, ADDS_SHAPES => rt.coerce_this(this);
     instance_of(rt, a: Value, constructor: Value) -> Option<Value>, ANYTHING => value(rt.instance_of(a, constructor));
 

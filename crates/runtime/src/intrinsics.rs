@@ -132,6 +132,8 @@ impl Runtime {
                 }
                 Ok(Value::UNDEFINED)
             }
+            Intrinsic::SetStrictly => done(self.set_keyed(None, args[0], args[1], args[2], true)),
+            Intrinsic::StoreGlobalStrictly => done(self.store_global(&crate::NamedSite::new(name(0)), args[1], true)),
             Intrinsic::NewPrivateName => Ok(self.new_symbol(args[0].as_string(), Symbol::PRIVATE).into()),
             Intrinsic::AddPrivateMethod => done(self.add_private(object(0), name(1), args[2], Attributes::NONE)),
             Intrinsic::AddPrivateAccessor => {

@@ -89,10 +89,14 @@ pub fn sort(rt: &mut Runtime, array: Gc<TypedArray>) {
     // Every NaN loses its sign, and so goes last.
     let rank = |bits: u64| if bits & magnitude > infinity { bits | sign } else { mirror(bits) ^ sign };
     with_size!(element, {
-        let elements = elements::<N>(rt, array);
+        let original = elements::<N>(rt, array);
+        // Another thread could otherwise change the order in mid-sort, or see the ranks.
+        let mut copy = array.buffer.is_shared().then(|| original.to_vec());
+        let elements = copy.as_deref_mut().unwrap_or(&mut *original);
         elements.iter_mut().for_each(|element| *element = store(rank(load(element))));
         elements.sort_unstable_by_key(load);
         elements.iter_mut().for_each(|element| *element = store(mirror(load(element) ^ sign)));
+        copy.inspect(|sorted| original.copy_from_slice(sorted));
     });
 }
 

@@ -66,6 +66,7 @@ impl<'a> Emitter<'a> {
 
     pub(super) fn class(&mut self, dst: Reg, class: &Class<'a>, name: FunctionName<'a>) {
         let constructor = self.out.scratch(dst);
+        let was_strict = std::mem::replace(&mut self.is_strict, true);
         self.enter_scope(&class.scope);
         let prototype = self.out.temporary();
         match class.heritage {
@@ -112,6 +113,7 @@ impl<'a> Emitter<'a> {
         }
         self.leave_scope();
         self.leave_scope();
+        self.is_strict = was_strict;
         self.copy(dst, constructor);
     }
 

@@ -164,7 +164,7 @@ impl<'a> Emitter<'a> {
         match key {
             Key::Name(name) => self.text_key(self.text(name)),
             Key::Private(name) => PropertyKey::Keyed(self.implicit_value(name)),
-            Key::Computed(key) => self.computed_key(key, until, true),
+            Key::Computed(key) => self.computed_key(key, None, until, true),
         }
     }
 

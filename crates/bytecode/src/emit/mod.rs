@@ -61,6 +61,7 @@ struct Emitter<'a> {
     controls: Vec<control::Control>,
     coroutine: Option<generators::Coroutine>,
     is_strict: bool,
+    is_function_strict: bool,
     /// Where the statements of a script or `eval` leave their value.
     completion: Option<Reg>,
     /// Where the enclosing optional chain goes on meeting a nullish value.
@@ -77,6 +78,7 @@ impl<'a> Emitter<'a> {
             controls: Vec::new(),
             coroutine: None,
             is_strict,
+            is_function_strict: is_strict,
             completion: None,
             chain_exit: None,
             error: None,

@@ -112,6 +112,11 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    /// A class's heritage and keys are strict code, but the store instructions are as strict as their function.
+    fn is_in_sloppy_function_class(&self) -> bool {
+        self.is_strict && !self.is_function_strict
+    }
+
     /// Writes a variable without checks.
     pub(super) fn write(&mut self, binding: Binding, value: Reg) {
         self.with_temporaries(|this| {
@@ -119,6 +124,9 @@ impl<'a> Emitter<'a> {
                 Location::Register(dst) => return this.copy(dst, value),
                 Location::Slot(slot) => slot,
                 Location::Cell(holder) => this.cell(holder),
+                Location::Global if this.is_in_sloppy_function_class() => {
+                    return this.intrinsic(Intrinsic::StoreGlobalStrictly, &[T(this.text(binding.name)), R(value)]);
+                }
                 Location::Global => {
                     let site = this.out.named_site(this.text(binding.name));
                     return this.emit(I::StoreGlobal { site, value });
@@ -210,8 +218,8 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// Evaluates a key. With `converts`, its conversion happens now and only once.
-    pub(super) fn computed_key(&mut self, key: Expr<'a>, until: u32, converts: bool) -> PropertyKey<'a> {
+    /// Evaluates a key. With `converts`, its conversion happens now and only once. A reference has an `object`.
+    pub(super) fn computed_key(&mut self, key: Expr<'a>, object: Option<Reg>, until: u32, converts: bool) -> PropertyKey<'a> {
         if let ExprKind::String(text) = key.kind {
             return self.text_key(text);
         }
@@ -220,7 +228,7 @@ impl<'a> Emitter<'a> {
         }
         let dst = self.out.temporary();
         let src = self.value_in(key, Some(dst));
-        self.emit_at(key.start, I::ToPropertyKey { dst, src });
+        self.emit_at(key.start, I::ToPropertyKey { dst, src, object: object.unwrap_or(src) });
         PropertyKey::Keyed(dst)
     }
 
@@ -248,7 +256,7 @@ impl<'a> Emitter<'a> {
         let object = if is_super { self.implicit_value(Name::THIS) } else { self.operand(object, until, spare) };
         let key = match key {
             Ok(name) => PropertyKey::Named(self.text(name)),
-            Err(key) => self.computed_key(key, until, is_reused && !is_super),
+            Err(key) => self.computed_key(key, Some(object), until, is_reused && !is_super),
         };
         if !is_super {
             return Reference::Property { object, key };
@@ -256,7 +264,7 @@ impl<'a> Emitter<'a> {
         let (mut key, home) = (self.key_register(key), self.implicit_value(Name::HOME_OBJECT));
         let base = self.intrinsic_value(Intrinsic::GetPrototypeOf, &[R(home)]);
         if is_reused {
-            key = self.produce(|dst| I::ToPropertyKey { dst, src: key });
+            key = self.produce(|dst| I::ToPropertyKey { dst, src: key, object: base });
         }
         Reference::Super { base, key, receiver: object }
     }
@@ -318,6 +326,10 @@ impl<'a> Emitter<'a> {
                     |this| this.intrinsic(Intrinsic::SetBinding, &arguments),
                     |this| this.assign(binding, value),
                 );
+            }
+            Reference::Property { object, key } if self.is_in_sloppy_function_class() => {
+                let key = self.key_register(key);
+                self.intrinsic(Intrinsic::SetStrictly, &[R(object), R(key), R(value)]);
             }
             Reference::Property { object, key: PropertyKey::Named(name) } => {
                 let site = self.out.named_site(name);

@@ -139,7 +139,7 @@ impl Builder<'_> {
         self.generic(Generic::ToString, routines::to_string(), &[value])
     }
 
-    pub(super) fn convert_to_key(&mut self, value: Value) -> Built {
+    pub(super) fn convert_to_key(&mut self, value: Value, object: Value) -> Built {
         match self.usable_feedback()? {
             _ if !self.ty(value).may_be(Kinds::OBJECT) => Ok(value),
             Some(Seen::INT32) => self.check_int32(value),
@@ -147,7 +147,7 @@ impl Builder<'_> {
                 let is_object = self.is_kind(value, Kinds::OBJECT);
                 self.check(is_object, false, ExitReason::WrongType).map(|()| value)
             }
-            _ => self.call_runtime(routines::to_primitive_key(), &[value], Type::VALUE),
+            _ => self.call_runtime(routines::to_primitive_key(), &[value, object], Type::VALUE),
         }
     }
 

@@ -62,7 +62,7 @@ impl Builder<'_> {
             I::ToNumber { src, .. } => self.unary(Unary::ToNumber, self.get(src))?,
             I::ToNumeric { src, .. } => self.unary(Unary::ToNumeric, self.get(src))?,
             I::ToString { src, .. } => self.convert_to_string(self.get(src))?,
-            I::ToPropertyKey { src, .. } => self.convert_to_key(self.get(src))?,
+            I::ToPropertyKey { src, object, .. } => self.convert_to_key(self.get(src), self.get(object))?,
             I::Not { src, .. } => {
                 let truth = self.emit(Op::ToBoolean, &[self.get(src)]);
                 self.not(truth)

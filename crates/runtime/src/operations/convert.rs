@@ -178,7 +178,7 @@ impl Runtime {
     }
 
     /// What the `ToPropertyKey` instruction gives.
-    pub fn to_primitive_key(&mut self, value: Value) -> JsResult {
-        self.to_primitive(value, Hint::String)
+    pub fn to_primitive_key(&mut self, value: Value, object: Value) -> JsResult {
+        if object.is_nullish() { Ok(value) } else { self.to_primitive(value, Hint::String) }
     }
 }
