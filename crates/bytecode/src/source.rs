@@ -29,7 +29,7 @@ impl Source {
     }
 
     /// The script or module that this text is, or that made it.
-    pub fn origin<'a>(self: &'a Arc<Source>) -> &'a Arc<Source> {
+    pub fn origin(self: &Arc<Source>) -> &Arc<Source> {
         self.origin.get().unwrap_or(self)
     }
 

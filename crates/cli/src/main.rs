@@ -105,14 +105,16 @@ fn build_runtime(arguments: &Arguments) -> Runtime {
         StressName::Gc => Stress::Gc,
     };
     let dumps: Vec<_> = arguments.dump.iter().map(dump).collect();
-    let builder = Runtime::builder().tier(tier).dump(&dumps, &arguments.filter).console(write_line).module_loader(FileLoader);
+    let builder =
+        Runtime::builder().tier(tier).dump(&dumps, &arguments.filter).console(write_line).module_loader(FileLoader);
     arguments.stress.iter().map(stress).fold(builder, kickdown::Builder::stress).build()
 }
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let mut rt = build_runtime(&arguments);
-    let is_module = arguments.module.is_some() || arguments.file.as_ref().and_then(|file| file.extension()) == Some("mjs".as_ref());
+    let is_module =
+        arguments.module.is_some() || arguments.file.as_ref().and_then(|file| file.extension()) == Some("mjs".as_ref());
     let result = match (arguments.file.or(arguments.script).or(arguments.module), arguments.print) {
         (Some(path), _) => match std::fs::read_to_string(&path) {
             // It needs the name that the loader would give it, for an import cycle to come back to it.

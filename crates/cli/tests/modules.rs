@@ -40,7 +40,10 @@ fn a_cycle_shares_live_bindings() {
 #[test]
 fn a_namespace_is_sorted_and_leaves_out_conflicts() {
     let files = [
-        ("main.mjs", "import * as all from './all.js'; console.log(Object.keys(all).join(), all.self === all, Reflect.set(all, 'a', 0))"),
+        (
+            "main.mjs",
+            "import * as all from './all.js'; console.log(Object.keys(all).join(), all.self === all, Reflect.set(all, 'a', 0))",
+        ),
         ("all.js", "export * from './b.js'; export * from './a.js'; export * as self from './all.js';"),
         ("a.js", "export const a = 1, both = 1; export default 1;"),
         ("b.js", "export const b = 2, both = 2; export { a } from './a.js';"),
@@ -65,7 +68,11 @@ fn a_script_imports_from_its_own_folder() {
         console.log(new Set(all).size);
         for (const name of ['./throws.js', './throws.js', './absent.js']) await import(name).catch((error) => console.log(error.name));
     })()";
-    let files = [("src/main.js", main), ("src/once.js", "console.log('once')"), ("src/throws.js", "console.log('ran'); null.x")];
+    let files = [
+        ("src/main.js", main),
+        ("src/once.js", "console.log('once')"),
+        ("src/throws.js", "console.log('ran'); null.x"),
+    ];
     assert_prints("dynamic", &files, "once\n1\nran\nTypeError\nTypeError\nError\n");
 }
 
@@ -74,7 +81,11 @@ fn json_and_import_meta() {
     let main = "import data from './é.json' with { type: 'json' };
         const again = await import('./é.json', { with: { type: 'json' } });
         console.log(data.list[1], again.default === data, import.meta.url.split('/').pop(), import.meta.filename.endsWith('my main.mjs'));";
-    assert_prints("json", &[("my main.mjs", main), ("é.json", "\u{feff}{ \"list\": [1, 2] }\r\n")], "2 true my%20main.mjs true\n");
+    assert_prints(
+        "json",
+        &[("my main.mjs", main), ("é.json", "\u{feff}{ \"list\": [1, 2] }\r\n")],
+        "2 true my%20main.mjs true\n",
+    );
 }
 
 #[test]

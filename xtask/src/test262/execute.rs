@@ -90,7 +90,8 @@ fn evaluate(rt: &mut Runtime, host: &Host, test: &Test, source: &Arc<Source>, ph
 /// The name of the exception's constructor, and a description.
 pub fn describe(rt: &mut Runtime, throw: Throw) -> (String, String) {
     let (exception, _) = rt.take_exception(throw);
-    let mut peek = |value: Value, key| value.as_object().and_then(|object| rt.peek(object, key)).unwrap_or(Value::UNDEFINED);
+    let mut peek =
+        |value: Value, key| value.as_object().and_then(|object| rt.peek(object, key)).unwrap_or(Value::UNDEFINED);
     let (constructor, message) = (peek(exception, names::CONSTRUCTOR), peek(exception, names::MESSAGE));
     let class = peek(constructor, names::NAME);
     let class = rt.describe_text(class);

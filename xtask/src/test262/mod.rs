@@ -123,9 +123,9 @@ fn print_rates(results: &[(&str, Outcome)]) {
         let count = |wanted| outcomes.clone().filter(|&outcome| *outcome == wanted).count();
         let (passed, left_out) = (count(Outcome::Passed), count(Outcome::LeftOut));
         let total = outcomes.count() - left_out;
-        if total > 0 {
-            // Rounded down, so that only a full pass shows as 100%.
-            let rate = (passed * 10_000 / total) as f64 / 100.0;
+        // Rounded down, so that only a full pass shows as 100%.
+        if let Some(hundredths) = (passed * 10_000).checked_div(total) {
+            let rate = hundredths as f64 / 100.0;
             println!("{folder:<10} {passed:>6} of {total:>6} pass  {rate:>6.2}%  ({left_out} left out)");
         }
     }

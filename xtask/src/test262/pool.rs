@@ -29,7 +29,9 @@ impl Worker {
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let (requests, output) = process.stdin.take().zip(process.stdout.take()).expect("both are piped");
         let (sender, answers) = mpsc::channel();
-        std::thread::spawn(move || BufReader::new(output).lines().map_while(|line| line.ok()).try_for_each(|line| sender.send(line)));
+        std::thread::spawn(move || {
+            BufReader::new(output).lines().map_while(|line| line.ok()).try_for_each(|line| sender.send(line))
+        });
         Ok(Worker { process, requests, answers })
     }
 

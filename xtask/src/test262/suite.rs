@@ -42,7 +42,8 @@ impl Suite {
     pub fn read_test(&self, path: &str) -> Result<Test> {
         let file = self.root.join("test").join(path);
         let text = std::fs::read_to_string(&file)?;
-        let (front, _) = text.split_once("/*---").and_then(|(_, rest)| rest.split_once("---*/")).ok_or("no metadata")?;
+        let (front, _) =
+            text.split_once("/*---").and_then(|(_, rest)| rest.split_once("---*/")).ok_or("no metadata")?;
         let metadata = YamlLoader::load_from_str(front)?.pop().ok_or("empty metadata")?;
         Ok(Test { file: file.to_string_lossy().into(), text, metadata })
     }

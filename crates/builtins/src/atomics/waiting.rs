@@ -129,7 +129,8 @@ impl Wait {
             is_waitable(array).and(if array.buffer.is_shared() { Ok(()) } else { Err("a shared typed array") })
         })?;
         let (expected, milliseconds) = (place.encode(rt, call.arg(2))?, rt.to_number(call.arg(3))?);
-        let timeout = if milliseconds <= 0.0 { Ok(Duration::ZERO) } else { Duration::try_from_secs_f64(milliseconds / 1e3) };
+        let timeout =
+            if milliseconds <= 0.0 { Ok(Duration::ZERO) } else { Duration::try_from_secs_f64(milliseconds / 1e3) };
         Ok(Wait { place, expected, timeout: timeout.unwrap_or(Duration::MAX) })
     }
 

@@ -42,7 +42,11 @@ pub(crate) fn dynamic_import(rt: &mut Runtime, closure: Value, specifier: Value,
         let module = Request { importer, specifier, attributes, location: None }.load(rt)?;
         let import = rt.new_custom(None, Import { module, promise });
         let on_fulfilled = rt.new_native(&LOADED, import.into()).into();
-        promise::await_value(rt, Value::UNDEFINED, Reaction { on_fulfilled, ..Reaction::forwarding_to(Value::UNDEFINED) })
+        promise::await_value(
+            rt,
+            Value::UNDEFINED,
+            Reaction { on_fulfilled, ..Reaction::forwarding_to(Value::UNDEFINED) },
+        )
     });
     reject_if_thrown(rt, promise, started).map(|()| promise.into())
 }
@@ -76,9 +80,9 @@ fn link_and_evaluate(rt: &mut Runtime, call: &Call) -> JsResult {
         promise::reject(rt, Import::of(call).promise, call.arg(0)).map(|()| Value::UNDEFINED)
     });
     let &Import { module, promise } = Import::of(call);
-    let started = link(rt, module).and_then(|()| evaluate::evaluate(rt, module)).map(|evaluation| {
-        evaluate::when_settled(rt, evaluation, [&FULFILLED, &REJECTED], call.callee.data.get())
-    });
+    let started = link(rt, module)
+        .and_then(|()| evaluate::evaluate(rt, module))
+        .map(|evaluation| evaluate::when_settled(rt, evaluation, [&FULFILLED, &REJECTED], call.callee.data.get()));
     reject_if_thrown(rt, promise, started).map(|()| Value::UNDEFINED)
 }
 

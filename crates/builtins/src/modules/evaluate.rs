@@ -49,7 +49,11 @@ fn rethrow_error(rt: &mut Runtime, module: Module) -> JsResult<()> {
 }
 
 /// Evaluates a linked module as a program, and has `run_event_loop` finish it. Throws what the module threw.
-pub fn run(rt: &mut Runtime, module: Module, run_event_loop: impl FnOnce(&mut Runtime) -> JsResult<()>) -> JsResult<()> {
+pub fn run(
+    rt: &mut Runtime,
+    module: Module,
+    run_event_loop: impl FnOnce(&mut Runtime) -> JsResult<()>,
+) -> JsResult<()> {
     let evaluation = evaluate(rt, module)?;
     // Its failure is thrown from here, so it is no unhandled rejection.
     promise::react(rt, evaluation, Reaction::forwarding_to(Value::UNDEFINED));

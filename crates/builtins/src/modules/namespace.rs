@@ -30,7 +30,9 @@ impl ObjectData for Namespace {
         get_own_property,
         define_own_property,
         has_property,
-        get: |rt, object, key, _| Ok(get_own_property(rt, object, key)?.and_then(|found| found.value).unwrap_or(Value::UNDEFINED)),
+        get: |rt, object, key, _| {
+            Ok(get_own_property(rt, object, key)?.and_then(|found| found.value).unwrap_or(Value::UNDEFINED))
+        },
         set: |_, _, _, _, _| Ok(false),
         delete: |rt, object, key| Ok(!has_property(rt, object, key)?),
         own_keys,

@@ -219,7 +219,13 @@ impl<'a> Emitter<'a> {
     }
 
     /// Evaluates a key. With `converts`, its conversion happens now and only once. A reference has an `object`.
-    pub(super) fn computed_key(&mut self, key: Expr<'a>, object: Option<Reg>, until: u32, converts: bool) -> PropertyKey<'a> {
+    pub(super) fn computed_key(
+        &mut self,
+        key: Expr<'a>,
+        object: Option<Reg>,
+        until: u32,
+        converts: bool,
+    ) -> PropertyKey<'a> {
         if let ExprKind::String(text) = key.kind {
             return self.text_key(text);
         }

@@ -71,6 +71,12 @@ impl Interpreter<'_> {
     }
 
     #[inline(always)]
+    pub(super) fn convert_key(&mut self, i: layout::ToPropertyKey) -> Step {
+        let object = self.get(i.object);
+        self.convert(i.dst, i.src, |rt, key| rt.to_primitive_key(key, object))
+    }
+
+    #[inline(always)]
     pub(super) fn compare(&mut self, op: Comparison, lhs: Reg, rhs: Reg) -> JsResult<bool> {
         let (a, b) = (self.get(lhs), self.get(rhs));
         if let Some((a, b)) = a.as_int().zip(b.as_int()) {

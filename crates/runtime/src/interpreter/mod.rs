@@ -157,10 +157,7 @@ impl Interpreter<'_> {
             ToNumber(i) => self.unary(Unary::ToNumber, i.dst, i.src),
             ToNumeric(i) => self.unary(Unary::ToNumeric, i.dst, i.src),
             ToString(i) => self.convert(i.dst, i.src, |rt, value| rt.to_string(value).map(Value::from)),
-            ToPropertyKey(i) => {
-                let object = self.get(i.object);
-                self.convert(i.dst, i.src, |rt, key| rt.to_primitive_key(key, object))
-            }
+            ToPropertyKey(i) => self.convert_key(i),
             Not(i) => self.set(i.dst, !self.get(i.src).is_truthy()),
             TypeOf(i) => self.set(i.dst, Value::of_type_name(self.get(i.src).type_name())),
             Compare(i) => self.compare(i.op, i.lhs, i.rhs).and_then(|holds| self.set(i.dst, holds == i.sense)),
