@@ -58,6 +58,8 @@ pub static SUBCLASSES: [[BuiltinSpec; 2]; 8] = [
 fn create(rt: &mut Runtime, new_target: Value, default: Builtin, message: Value, options: Value) -> JsResult<Obj> {
     let prototype = rt.prototype_from_constructor(new_target, default)?;
     let error = rt.new_error_object(prototype);
+    // It comes first among the keys, but its text starts with the message.
+    rt.init_property(error, names::STACK, JsString::EMPTY.into(), Attributes::HIDDEN);
     if !message.is_undefined() {
         let message = rt.to_string(message)?;
         rt.init_property(error, names::MESSAGE, message.into(), Attributes::HIDDEN);

@@ -41,7 +41,7 @@ pub static MATH: BuiltinSpec = BuiltinSpec::object(
         unary!("clz32", |x| number_to_int32(x).leading_zeros(), Inline::MathClz32),
         unary!("cos", libm::cos),
         unary!("cosh", libm::cosh),
-        unary!("exp", libm::exp),
+        unary!("exp", exp),
         unary!("floor", f64::floor, Inline::MathFloor),
         unary!("fround", |x| f64::from(x as f32), Inline::MathFround),
         unary!("f16round", |x| ElementType::Float16.decode_number(ElementType::Float16.encode_number(x))),
@@ -88,6 +88,11 @@ fn acosh(x: f64) -> f64 {
 /// <https://tc39.es/ecma262/#sec-math.atan2>
 extern "C" fn atan2(y: f64, x: f64) -> f64 {
     canonical(libm::atan2(y, x))
+}
+
+/// <https://tc39.es/ecma262/#sec-math.exp>. `libm` is one unit off `Math.E`.
+fn exp(x: f64) -> f64 {
+    if x == 1.0 { consts::E } else { libm::exp(x) }
 }
 
 /// <https://tc39.es/ecma262/#sec-math.hypot>

@@ -148,6 +148,7 @@ impl Trap {
     }
 }
 
+/// <https://tc39.es/ecma262/#sec-proxy-object-internal-methods-and-internal-slots-getprototypeof>
 fn get_prototype_of(rt: &mut Runtime, proxy: Obj) -> JsResult<Option<Obj>> {
     let (target, trap) = find_trap_named(rt, proxy, "getPrototypeOf")?;
     let Some(trap) = trap else { return rt.get_prototype_of(target) };
@@ -156,6 +157,7 @@ fn get_prototype_of(rt: &mut Runtime, proxy: Obj) -> JsResult<Option<Obj>> {
     trap.require(rt, is_possible, None).map(|()| prototype)
 }
 
+/// <https://tc39.es/ecma262/#sec-proxy-object-internal-methods-and-internal-slots-setprototypeof-v>
 fn set_prototype_of(rt: &mut Runtime, proxy: Obj, prototype: Option<Obj>) -> JsResult<bool> {
     let (target, trap) = find_trap_named(rt, proxy, "setPrototypeOf")?;
     let Some(trap) = trap else { return rt.set_prototype_of(target, prototype) };
@@ -164,6 +166,7 @@ fn set_prototype_of(rt: &mut Runtime, proxy: Obj, prototype: Option<Obj>) -> JsR
     trap.require(rt, is_possible, None).map(|()| is_done)
 }
 
+/// <https://tc39.es/ecma262/#sec-proxy-object-internal-methods-and-internal-slots-isextensible>
 fn is_extensible(rt: &mut Runtime, proxy: Obj) -> JsResult<bool> {
     let (target, trap) = find_trap_named(rt, proxy, "isExtensible")?;
     let Some(trap) = trap else { return rt.is_extensible(target) };
@@ -171,6 +174,7 @@ fn is_extensible(rt: &mut Runtime, proxy: Obj) -> JsResult<bool> {
     trap.require(rt, claimed == actual, None).map(|()| actual)
 }
 
+/// <https://tc39.es/ecma262/#sec-proxy-object-internal-methods-and-internal-slots-preventextensions>
 fn prevent_extensions(rt: &mut Runtime, proxy: Obj) -> JsResult<bool> {
     let (target, trap) = find_trap_named(rt, proxy, "preventExtensions")?;
     let Some(trap) = trap else { return rt.prevent_extensions(target) };
@@ -194,6 +198,7 @@ fn complete(descriptor: Descriptor) -> Descriptor {
     }
 }
 
+/// <https://tc39.es/ecma262/#sec-proxy-object-internal-methods-and-internal-slots-getownproperty-p>
 fn get_own_property(rt: &mut Runtime, proxy: Obj, key: Key) -> JsResult<Option<Descriptor>> {
     let (target, trap) = find_trap_named(rt, proxy, "getOwnPropertyDescriptor")?;
     let Some(trap) = trap else { return rt.get_own_property(target, key) };
@@ -209,6 +214,7 @@ fn get_own_property(rt: &mut Runtime, proxy: Obj, key: Key) -> JsResult<Option<D
     trap.require_compatible(rt, key, &claimed, actual, is_extensible).map(|()| Some(claimed))
 }
 
+/// <https://tc39.es/ecma262/#sec-proxy-object-internal-methods-and-internal-slots-defineownproperty-p-desc>
 fn define_own_property(rt: &mut Runtime, proxy: Obj, key: Key, claimed: &Descriptor) -> JsResult<bool> {
     let (target, trap) = find_trap_named(rt, proxy, "defineProperty")?;
     let Some(trap) = trap else { return rt.define_own_property(target, key, claimed) };
@@ -220,6 +226,7 @@ fn define_own_property(rt: &mut Runtime, proxy: Obj, key: Key, claimed: &Descrip
     trap.require_compatible(rt, key, claimed, actual, is_extensible).map(|()| true)
 }
 
+/// <https://tc39.es/ecma262/#sec-proxy-object-internal-methods-and-internal-slots-hasproperty-p>
 fn has_property(rt: &mut Runtime, proxy: Obj, key: Key) -> JsResult<bool> {
     let (target, trap) = find_trap_named(rt, proxy, "has")?;
     let Some(trap) = trap else { return rt.has_property(target, key) };
@@ -228,6 +235,7 @@ fn has_property(rt: &mut Runtime, proxy: Obj, key: Key) -> JsResult<bool> {
     trap.require_removable(rt, target, key, actual).map(|()| has)
 }
 
+/// <https://tc39.es/ecma262/#sec-proxy-object-internal-methods-and-internal-slots-delete-p>
 fn delete(rt: &mut Runtime, proxy: Obj, key: Key) -> JsResult<bool> {
     let (target, trap) = find_trap_named(rt, proxy, "deleteProperty")?;
     let Some(trap) = trap else { return rt.delete(target, key) };
@@ -245,6 +253,7 @@ fn may_hold(rt: &mut Runtime, fixed: &Descriptor, value: Value) -> bool {
     fixed.writable != Some(false) || fixed.value.is_some_and(|constant| rt.same_value(constant, value))
 }
 
+/// <https://tc39.es/ecma262/#sec-proxy-object-internal-methods-and-internal-slots-get-p-receiver>
 fn get(rt: &mut Runtime, proxy: Obj, key: Key, receiver: Value) -> JsResult {
     let (target, trap) = find_trap(rt, proxy, names::GET)?;
     let Some(trap) = trap else { return rt.get_with_receiver(target, key, receiver) };
@@ -254,6 +263,7 @@ fn get(rt: &mut Runtime, proxy: Obj, key: Key, receiver: Value) -> JsResult {
     trap.require(rt, is_possible, Some(key)).map(|()| value)
 }
 
+/// <https://tc39.es/ecma262/#sec-proxy-object-internal-methods-and-internal-slots-set-p-v-receiver>
 fn set(rt: &mut Runtime, proxy: Obj, key: Key, value: Value, receiver: Value) -> JsResult<bool> {
     let (target, trap) = find_trap(rt, proxy, names::SET)?;
     let Some(trap) = trap else { return rt.set_with_receiver(target, key, value, receiver) };
@@ -266,6 +276,7 @@ fn set(rt: &mut Runtime, proxy: Obj, key: Key, value: Value, receiver: Value) ->
     trap.require(rt, is_possible, Some(key)).map(|()| true)
 }
 
+/// <https://tc39.es/ecma262/#sec-proxy-object-internal-methods-and-internal-slots-ownpropertykeys>
 fn own_keys(rt: &mut Runtime, proxy: Obj) -> JsResult<List> {
     let (target, trap) = find_trap_named(rt, proxy, "ownKeys")?;
     let Some(trap) = trap else { return rt.own_keys(target) };
@@ -292,6 +303,7 @@ fn own_keys(rt: &mut Runtime, proxy: Obj) -> JsResult<List> {
     trap.require(rt, missing.is_none() && (is_extensible || unchecked.is_empty()), missing).map(|()| keys)
 }
 
+/// <https://tc39.es/ecma262/#sec-proxy-object-internal-methods-and-internal-slots-call-thisargument-argumentslist>
 fn call(rt: &mut Runtime, proxy: Obj, this: Value, args: &[Value]) -> JsResult {
     let (target, trap) = find_trap(rt, proxy, names::APPLY)?;
     let Some(trap) = trap else { return rt.call(target.into(), this, args) };
@@ -299,6 +311,7 @@ fn call(rt: &mut Runtime, proxy: Obj, this: Value, args: &[Value]) -> JsResult {
     trap.call(rt, &[target.into(), this, args])
 }
 
+/// <https://tc39.es/ecma262/#sec-proxy-object-internal-methods-and-internal-slots-construct-argumentslist-newtarget>
 fn construct(rt: &mut Runtime, proxy: Obj, args: &[Value], new_target: Value) -> JsResult {
     let (target, trap) = find_trap(rt, proxy, names::CONSTRUCT)?;
     let Some(trap) = trap else { return rt.construct(target.into(), args, new_target) };

@@ -96,6 +96,16 @@ pub fn new_instance<T: ObjectData>(rt: &mut Runtime, prototype: Builtin, data: T
     rt.new_custom(Some(prototype), data)
 }
 
+/// <https://tc39.es/ecma262/#sec-getprototypefromconstructor>, where `default` is the callee's own `prototype`.
+#[inline]
+pub fn instance_prototype(rt: &mut Runtime, call: &Call, default: Builtin) -> JsResult<Obj> {
+    if call.new_target == call.callee.into() {
+        Ok(rt.builtin(default))
+    } else {
+        rt.prototype_from_constructor(call.new_target, default)
+    }
+}
+
 /// The object for a constructor that requires `new`. <https://tc39.es/ecma262/#sec-ordinarycreatefromconstructor>
 pub fn construct_instance<T: ObjectData>(
     rt: &mut Runtime,
@@ -104,7 +114,7 @@ pub fn construct_instance<T: ObjectData>(
     data: T,
 ) -> JsResult<Gc<Custom<T>>> {
     require_new(rt, call)?;
-    let prototype = rt.prototype_from_constructor(call.new_target, default)?;
+    let prototype = instance_prototype(rt, call, default)?;
     Ok(rt.new_custom(Some(prototype), data))
 }
 

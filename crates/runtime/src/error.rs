@@ -72,6 +72,7 @@ impl Runtime {
     pub fn new_error(&mut self, kind: ErrorKind, message: &str) -> Obj {
         let prototype = self.builtin(kind.prototype());
         let (error, message) = (self.new_error_object(prototype), self.new_string(message));
+        self.init_property(error, names::STACK, message.into(), Attributes::HIDDEN);
         self.init_property(error, names::MESSAGE, message.into(), Attributes::HIDDEN);
         self.capture_stack(error, None).expect("a new error takes any property");
         error

@@ -65,10 +65,18 @@ impl Items {
         rt.check_stack()?;
         if self.is_typed {
             return self.get(rt, index).map(Some);
-        } else if rt.as_dense_array(self.value()).is_some() && index < u64::from(u32::MAX) {
+        }
+        let inherits_nothing =
+            rt.as_dense_array(self.value()).is_some() && rt.is_intact(Protector::NoInheritedElements);
+        if inherits_nothing && index < u64::from(u32::MAX) {
             return Ok(None);
         }
         let key = rt.index_key(index);
+        if !self.object.kind().is_exotic()
+            && let Some(Descriptor { value: value @ Some(_), .. }) = rt.get_own_property(self.object, key)?
+        {
+            return Ok(value);
+        }
         rt.has_property(self.object, key)?.then(|| rt.get(self.object, key)).transpose()
     }
 
@@ -178,12 +186,14 @@ impl Output {
     }
 
     /// <https://tc39.es/ecma262/#sec-createdatapropertyorthrow>
-    #[inline]
+    #[inline(always)]
     pub fn define(self, rt: &mut Runtime, index: u64, value: Value) -> JsResult<()> {
-        if let Some(array) = self.appendable(index) {
-            array.push(rt, value);
-            return Ok(());
-        }
+        let Some(array) = self.appendable(index) else { return self.define_property(rt, index, value) };
+        array.push(rt, value);
+        Ok(())
+    }
+
+    fn define_property(self, rt: &mut Runtime, index: u64, value: Value) -> JsResult<()> {
         let key = rt.index_key(index);
         rt.create_data_property_or_throw(self.object, key, value)
     }

@@ -28,8 +28,20 @@ pub enum Search {
 impl Search {
     /// The position of the item that this search stops at.
     #[inline]
-    pub fn position<T>(self, items: &[T], is_match: impl FnMut(&T) -> bool) -> Option<usize> {
+    fn position<T>(self, items: &[T], is_match: impl FnMut(&T) -> bool) -> Option<usize> {
         if self == Search::Last { items.iter().rposition(is_match) } else { items.iter().position(is_match) }
+    }
+
+    /// Like [`Search::position`], for a test so cheap that a vector of them beats stopping at once.
+    #[inline]
+    pub fn position_in_blocks<T>(self, items: &[T], is_match: impl Fn(&T) -> bool) -> Option<usize> {
+        const BLOCK: usize = 16;
+        let lacks_match = |block: &&[T; BLOCK]| !block.iter().fold(false, |has_match, item| has_match | is_match(item));
+        let rest = match self {
+            Search::Last => 0..items.len() - items.as_rchunks().1.iter().rev().take_while(lacks_match).count() * BLOCK,
+            _ => items.as_chunks().0.iter().take_while(lacks_match).count() * BLOCK..items.len(),
+        };
+        Some(rest.start + self.position(&items[rest], is_match)?)
     }
 
     fn matches(self, rt: &mut Runtime, value: Value, wanted: Value) -> bool {
@@ -41,15 +53,21 @@ impl Search {
 
     fn in_dense(self, rt: &mut Runtime, array: Gc<ArrayObject>, range: Range<usize>, wanted: Value) -> Option<usize> {
         let (kind, start) = (array.elements_kind(), range.start);
-        if kind.is_double() {
-            let is_match = |&index: &usize| self.matches(rt, array.element(index), wanted);
-            return if self == Search::Last { range.rev().find(is_match) } else { range.into_iter().find(is_match) };
-        }
-        let values = &array.storage().values()[range];
-        let offset = if wanted.is_object() || kind.is_int32() && wanted.is_int() {
-            self.position(values, |value| value.get() == wanted)
-        } else {
-            self.position(values, |value| self.matches(rt, value.get(), wanted))
+        let (doubles, values) =
+            (|| &array.storage().raw_words()[range.clone()], || &array.storage().values()[range.clone()]);
+        let offset = match wanted.as_number() {
+            Some(number) if kind.is_double() && !number.is_nan() => {
+                self.position_in_blocks(doubles(), |word| f64::from_bits(word.get()) == number)
+            }
+            _ if kind.is_double() => {
+                let is_match = |index| self.matches(rt, array.element(index), wanted);
+                // Only `includes` can match what is left: NaN, or a hole.
+                range.clone().position(is_match)
+            }
+            _ if wanted.is_object() || kind.is_int32() && wanted.is_int() => {
+                self.position(values(), |value| value.get() == wanted)
+            }
+            _ => self.position(values(), |value| self.matches(rt, value.get(), wanted)),
         };
         Some(start + offset?)
     }

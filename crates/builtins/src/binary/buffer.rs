@@ -62,7 +62,7 @@ fn construct<const SHARED: bool>(rt: &mut Runtime, call: &Call) -> JsResult {
         return Err(rt.range_error(INVALID_LENGTH));
     }
     let default = if SHARED { Builtin::SharedArrayBufferPrototype } else { Builtin::ArrayBufferPrototype };
-    let prototype = rt.prototype_from_constructor(call.new_target, default)?;
+    let prototype = instance_prototype(rt, call, default)?;
     if !SHARED {
         return rt.new_array_buffer(prototype, length, maximum).map(Value::from);
     }

@@ -132,8 +132,10 @@ pub fn search(
         number => {
             let mask = if is_float(element) && number == Some(0.0) { !sign_bit(element) } else { u64::MAX };
             with_size!(element, {
-                let bits = load::<N>(&store(bits)) & mask;
-                how.position(&elements::<N>(rt, array)[start..end], |element| load(element) & mask == bits)
+                let bits = store::<N>(bits & mask);
+                how.position_in_blocks(&elements::<N>(rt, array)[start..end], |element| {
+                    store(load(element) & mask) == bits
+                })
             })
         }
     };

@@ -89,7 +89,7 @@ fn construct(rt: &mut Runtime, call: &Call, element: ElementType) -> JsResult {
     require_new(rt, call)?;
     let source = call.arg(0);
     let length = (!source.is_object()).then(|| rt.to_index(source, INVALID_LENGTH)).transpose()?;
-    let prototype = rt.prototype_from_constructor(call.new_target, Builtin::typed_array_prototype(element))?;
+    let prototype = instance_prototype(rt, call, Builtin::typed_array_prototype(element))?;
     let array = if let Some(length) = length {
         allocate_with(rt, prototype, element, length)?
     } else if let Some(buffer) = source.data() {

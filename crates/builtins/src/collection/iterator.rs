@@ -3,11 +3,11 @@
 use super::table::{Collection, Cursor, Flavor};
 use crate::array::iterator::Yields;
 use crate::prelude::*;
+use std::cell::Cell;
 
 struct CollectionIterator {
-    /// `None` once it is done.
-    cursor: Field<Option<Cursor>>,
-    flavor: Flavor,
+    cursor: Cursor,
+    is_done: Cell<bool>,
     yields: Yields,
 }
 
@@ -26,7 +26,7 @@ pub static SET_PROTOTYPE: BuiltinSpec = BuiltinSpec::object(
 fn create(rt: &mut Runtime, this: Collection, yields: Yields) -> JsResult {
     let flavor = this.0.flavor;
     let prototype = if flavor == Flavor::Map { Builtin::MapIteratorPrototype } else { Builtin::SetIteratorPrototype };
-    Ok(new_instance(rt, prototype, CollectionIterator { cursor: Field::new(Some(this.cursor())), flavor, yields })
+    Ok(new_instance(rt, prototype, CollectionIterator { cursor: this.cursor(), is_done: Cell::new(false), yields })
         .into())
 }
 
@@ -47,12 +47,18 @@ pub fn values(rt: &mut Runtime, _: &Call, this: Collection) -> JsResult {
 
 /// <https://tc39.es/ecma262/#sec-%mapiteratorprototype%.next>
 fn step(rt: &mut Runtime, call: &Call, flavor: Flavor) -> JsResult {
-    let Some(iterator) = call.this.data::<CollectionIterator>().filter(|iterator| iterator.flavor == flavor) else {
+    let Some(iterator) =
+        call.this.data::<CollectionIterator>().filter(|iterator| iterator.cursor.collection.0.flavor == flavor)
+    else {
         return Err(incompatible_receiver(rt, call, &format!("{} Iterator", flavor.name())));
     };
-    let mut cursor = iterator.cursor.get();
-    let entry = cursor.as_mut().and_then(Cursor::next);
-    iterator.cursor.set(rt, iterator, entry.and(cursor));
+    if iterator.is_done.get() {
+        return Ok(Value::HOLE);
+    } else if iterator.cursor.is_behind() {
+        rt.barrier_whole(iterator);
+    }
+    let entry = iterator.cursor.advance();
+    iterator.is_done.set(entry.is_none());
     Ok(entry.map_or(Value::HOLE, |(key, value)| match iterator.yields {
         Yields::Keys => key,
         Yields::Values => value,

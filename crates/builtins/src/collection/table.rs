@@ -285,16 +285,15 @@ impl Collection {
 
     #[inline]
     pub fn cursor(self) -> Cursor {
-        Cursor { collection: self, storage: self.0.storage.get(), position: 0 }
+        Cursor { collection: self, storage: Cell::new(self.0.storage.get()), position: Cell::new(0) }
     }
 }
 
 /// A place among a table's entries, which stays valid whatever happens to the table.
-#[derive(Clone, Copy)]
 pub struct Cursor {
-    collection: Collection,
-    storage: Gc<Storage>,
-    position: usize,
+    pub collection: Collection,
+    storage: Cell<Gc<Storage>>,
+    position: Cell<usize>,
 }
 
 impl Trace for Cursor {
@@ -305,30 +304,42 @@ impl Trace for Cursor {
 }
 
 impl Cursor {
+    /// Whether the next step will change what this points to.
+    #[inline]
+    pub fn is_behind(&self) -> bool {
+        self.storage.get() != self.collection.0.storage.get()
+    }
+
     #[cold]
-    fn catch_up(&mut self, current: Entries) {
-        while self.storage != current.storage {
-            (self.position, self.storage) = match self.storage.element(0).to() {
-                Some(next) => (Entries { storage: self.storage, ..current }.count_before(self.position), next),
-                None => (0, current.storage),
-            };
+    fn catch_up(&self) {
+        let current = self.collection.0.entries();
+        while self.is_behind() {
+            let old = Entries { storage: self.storage.get(), ..current };
+            let next = old.storage.element(0).to();
+            self.position.update(|position| next.map_or(0, |_| old.count_before(position)));
+            self.storage.set(next.unwrap_or(current.storage));
         }
+    }
+
+    /// The next key and its value.
+    #[inline]
+    pub fn advance(&self) -> Option<(Value, Value)> {
+        if self.is_behind() {
+            self.catch_up();
+        }
+        let (table, entries) = (self.collection.0, self.collection.0.entries());
+        let mut rest = self.position.get().max(table.first.get() as usize)..table.end.get() as usize;
+        let position = rest.find(|&position| !entries.key(position).is_hole())?;
+        self.position.set(position + 1);
+        Some((entries.key(position), entries.value(position)))
     }
 }
 
 impl Iterator for Cursor {
-    /// A key and its value.
     type Item = (Value, Value);
 
     #[inline]
     fn next(&mut self) -> Option<(Value, Value)> {
-        let (table, entries) = (self.collection.0, self.collection.0.entries());
-        if self.storage != entries.storage {
-            self.catch_up(entries);
-        }
-        let mut rest = self.position.max(table.first.get() as usize)..table.end.get() as usize;
-        let position = rest.find(|&position| !entries.key(position).is_hole())?;
-        self.position = position + 1;
-        Some((entries.key(position), entries.value(position)))
+        self.advance()
     }
 }

@@ -63,14 +63,41 @@ pub fn for_each_enumerable(
     Ok(())
 }
 
+fn listed_count(keys: Gc<Storage>) -> usize {
+    keys.element(KeyListLayout::COUNT).as_int().unwrap_or(0) as usize
+}
+
+/// Like [`for_each_enumerable`] and with each value, for an object whose shape has given this list of keys.
+#[inline]
+fn for_each_listed(
+    rt: &mut Runtime,
+    object: Obj,
+    keys: Gc<Storage>,
+    mut visit: impl FnMut(&mut Runtime, Key, Value) -> JsResult<()>,
+) -> JsResult<()> {
+    let shape = object.shape();
+    for index in 0..listed_count(keys) {
+        let name = || Key::listed(KeyListLayout::key(keys, index as i32));
+        if (object.shape() == shape || rt.is_own_enumerable(object, name())? == Some(true))
+            && let Some((key, value)) = rt.listed_entry(object, keys, index)?
+        {
+            visit(rt, key, value)?;
+        }
+    }
+    Ok(())
+}
+
 /// <https://tc39.es/ecma262/#sec-object.assign>
 fn assign(rt: &mut Runtime, call: &Call) -> JsResult {
     let target = rt.to_object(call.arg(0))?.into();
     for &source in call.rest(1).iter().filter(|source| !source.is_nullish()) {
         let source = rt.to_object(source)?;
+        if let Some(keys) = rt.plain_key_list(source)? {
+            for_each_listed(rt, source, keys, |rt, key, value| rt.set_named(None, target, key, value, true, true))?;
+            continue;
+        }
         for_each_enumerable(rt, source, true, |rt, key| {
-            let value = rt.get_keyed(None, source.into(), key.to_value())?;
-            rt.set_keyed(None, target, key.to_value(), value, true)
+            rt.get(source, key).and_then(|value| rt.set_keyed(None, target, key.to_value(), value, true))
         })?;
     }
     Ok(target)
@@ -119,39 +146,50 @@ fn define_property(rt: &mut Runtime, call: &Call) -> JsResult {
     rt.define_property_or_throw(object, key, &descriptor).map(|()| object.into())
 }
 
-/// <https://tc39.es/ecma262/#sec-enumerableownproperties>
-fn map_enumerable(rt: &mut Runtime, call: &Call, map: impl Fn(&mut Runtime, Value, Key) -> JsResult) -> JsResult {
+/// <https://tc39.es/ecma262/#sec-object.keys>
+fn keys(rt: &mut Runtime, call: &Call) -> JsResult {
     let (object, mut list) = (rt.to_object(call.arg(0))?, List::new());
-    let add = |rt: &mut Runtime, list: &mut List, key| map(rt, object.into(), key).and_then(|item| list.push(rt, item));
     if let Some(keys) = rt.own_key_list(object)? {
-        let (shape, count) = (object.shape(), keys.element(KeyListLayout::COUNT).as_int().unwrap_or(0));
-        list.reserve(rt, count as usize)?;
-        for key in (0..count).map(|index| Key::listed(KeyListLayout::key(keys, index))) {
-            if object.shape() == shape || rt.is_own_enumerable(object, key)? == Some(true) {
-                add(rt, &mut list, key)?;
-            }
-        }
+        let (pairs, count) = (keys.values()[KeyListLayout::FIRST_PAIR..].as_chunks().0, listed_count(keys));
+        list.reserve(rt, count)?;
+        pairs[..count].iter().try_for_each(|[name, _]| list.push(rt, name.get()))?;
     } else {
-        for_each_enumerable(rt, object, false, |rt, key| add(rt, &mut list, key))?;
+        for_each_enumerable(rt, object, false, |rt, key| {
+            let name = rt.key_to_script(key);
+            list.push(rt, name)
+        })?;
     }
     Ok(rt.array_from_list(list).into())
 }
 
-/// <https://tc39.es/ecma262/#sec-object.keys>
-fn keys(rt: &mut Runtime, call: &Call) -> JsResult {
-    map_enumerable(rt, call, |rt, _, key| Ok(rt.key_to_script(key)))
+/// <https://tc39.es/ecma262/#sec-enumerableownproperties>
+fn map_enumerable(rt: &mut Runtime, call: &Call, map: impl Fn(&mut Runtime, Key, Value) -> Value) -> JsResult {
+    let (object, mut list) = (rt.to_object(call.arg(0))?, List::new());
+    let keys = rt.own_key_list(object)?;
+    list.reserve(rt, keys.map_or(0, listed_count))?;
+    let mut add = |rt: &mut Runtime, key, value| {
+        let item = map(rt, key, value);
+        list.push(rt, item)
+    };
+    match keys {
+        Some(keys) => for_each_listed(rt, object, keys, add)?,
+        None => {
+            for_each_enumerable(rt, object, false, |rt, key| rt.get(object, key).and_then(|value| add(rt, key, value)))?
+        }
+    }
+    Ok(rt.array_from_list(list).into())
 }
 
 /// <https://tc39.es/ecma262/#sec-object.values>
 fn values(rt: &mut Runtime, call: &Call) -> JsResult {
-    map_enumerable(rt, call, |rt, object, key| rt.get_keyed(None, object, key.to_value()))
+    map_enumerable(rt, call, |_, _, value| value)
 }
 
 /// <https://tc39.es/ecma262/#sec-object.entries>
 fn entries(rt: &mut Runtime, call: &Call) -> JsResult {
-    map_enumerable(rt, call, |rt, object, key| {
-        let entry = [rt.key_to_script(key), rt.get_keyed(None, object, key.to_value())?];
-        Ok(rt.new_rest_array(&entry).into())
+    map_enumerable(rt, call, |rt, key, value| {
+        let entry = [rt.key_to_script(key), value];
+        rt.new_rest_array(&entry).into()
     })
 }
 

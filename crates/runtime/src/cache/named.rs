@@ -122,7 +122,8 @@ impl Runtime {
         }
         let shape = ShapeId::of(receiver);
         // A table has too many keys to cache. A primitive's prototype depends on the realm, which only a site implies.
-        let is_table = self.shapes[shape].unique.is_some() && !receiver.as_cell()?.has(crate::Object::PROTOTYPE);
+        let is_table = self.shapes[shape].unique.as_ref().is_some_and(|unique| unique.builtin.is_none())
+            && !receiver.as_cell()?.has(crate::Object::PROTOTYPE);
         if site.is_none() && (is_table || shape.is_primitive() && self.realms.len() > 1) {
             return None;
         }

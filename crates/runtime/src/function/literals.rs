@@ -133,11 +133,15 @@ impl Runtime {
     }
 
     /// Adds a value, or the hole, to an array under construction.
+    #[inline]
     pub fn append(&mut self, array: Gc<ArrayObject>, value: Value) -> JsResult<()> {
         if array.length() as usize >= crate::Storage::MAX_CAPACITY {
             return Err(self.range_error("Invalid array length"));
         }
-        array.splice(self, array.length() as usize, 0, &[value]);
+        match value {
+            Value::HOLE => array.splice(self, array.length() as usize, 0, &[value]),
+            _ => array.push(self, value),
+        }
         Ok(())
     }
 }

@@ -4,6 +4,7 @@ const makers = {
   empty: () => [], ints: () => [3, 1, 2, 1], doubles: () => [1.5, NaN, -0, 2], mixed: () => ["b", undefined, 1, null],
   holey: () => [2, , 1, ,], holeyDoubles: () => [, 0.5, , 2], frozen: () => Object.freeze([2, 1, 3]),
   fixedLength: () => Object.defineProperty([2, 1, 3], "length", { writable: false }),
+  longDoubles: () => Array.from({ length: 50 }, (_, i) => i % 19 / 2),
   shifted: () => { const a = Array.from({ length: 40 }, (_, i) => i % 7); a.shift(); a.shift(); return a; },
 };
 const shrinking = a => ({ valueOf() { Reflect.set(a, "length", 1); return 0; } });
@@ -13,6 +14,7 @@ const uses = [
   a => a.fill(0.5, 1, -1), a => a.fill("s"), a => a.fill(7, shrinking(a)), a => a.copyWithin(1, 0), a => a.copyWithin(0, 2),
   a => a.slice(1), a => a.slice(shrinking(a)), a => a.concat([0.5], "s", [, 1], a), a => a.flat(), a => a.join("-"),
   a => [1, 2.0, 0, NaN, undefined, "b"].map(v => [a.indexOf(v), a.lastIndexOf(v, -2), a.includes(v)]),
+  a => a.indexOf("inherited", shrinking(a)), a => [0.5, 6].map(v => [a.indexOf(v, 17), a.lastIndexOf(v)]),
   a => a.includes(undefined, shrinking(a)), a => a.sort(), a => a.sort((x, y) => (y | 0) - (x | 0)), a => a.toSorted(),
   a => a.toReversed(), a => a.toSpliced(1, 1, 0.5), a => a.with(-1, "w"), a => Array.from(a),
   a => a.map(v => v / 2), a => a.map((v, i) => (i || a.pop(), v)), a => a.filter(v => v), a => a.reduceRight((s, v) => s + v, ""),

@@ -1,6 +1,8 @@
 // Listing keys through a shape's cache sees changes made on the way, and proxies keep their target's invariants.
 const changing = { get a() { delete this.b; Object.defineProperty(this, "c", { enumerable: false }); return 1; }, b: 2, c: 3, d: 4 };
 console.log(Object.entries(changing).join(" "), Object.keys({ b: 0, 2: 0, a: 0, 1: 0, [Symbol()]: 0 }).join());
+const source = { a: 1, b: 2, c: 3 };
+console.log(Object.values(Object.assign({ set a(v) { source.c = 4; delete source.b; } }, source)).join(), Math.exp(1) === Math.E);
 const keys = Object.keys({ x: 1, y: 2 });
 keys.reverse();
 console.log(Object.keys({ x: 1, y: 2 }).join(), Object.values(Object.assign({ set x(v) {} }, "ab", { x: 1 })).join());
