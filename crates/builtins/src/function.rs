@@ -39,7 +39,7 @@ pub static THROW_TYPE_ERROR: BuiltinSpec =
 
 /// <https://tc39.es/ecma262/#sec-createdynamicfunction>
 pub fn create_dynamic(rt: &mut Runtime, call: &Call, keywords: &str, default: Builtin) -> JsResult {
-    let (mut parameters, mut body) = (StringBuilder::default(), JsString::EMPTY);
+    let (mut parameters, mut body) = (StringBuilder::new(rt, 0), JsString::EMPTY);
     for (index, &argument) in call.args.iter().enumerate() {
         if index > 0 {
             parameters.push_str(if index > 1 { "," } else { "" });
@@ -91,7 +91,7 @@ fn call(rt: &mut Runtime, call: &Call) -> JsResult {
 /// <https://tc39.es/ecma262/#sec-function.prototype.tostring>
 fn to_string(rt: &mut Runtime, call: &Call) -> JsResult {
     if let Some(closure) = call.this.to::<Closure>() {
-        let (info, mut text) = (&closure.code.info, StringBuilder::default());
+        let (info, mut text) = (&closure.code.info, StringBuilder::new(rt, 0));
         text.push_wtf8(&info.source.text[info.span.start as usize..info.span.end as usize]);
         return text.finish(rt).map(Value::from);
     } else if !call.this.is_callable() {

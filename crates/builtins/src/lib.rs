@@ -35,7 +35,7 @@ mod prelude {
 }
 
 use prelude::*;
-pub use promise::jobs::{run_jobs, take_unhandled_rejection};
+pub use promise::jobs::{discard_jobs, run_jobs, take_unhandled_rejection};
 
 pub static LIBRARY: Library = Library {
     describe,

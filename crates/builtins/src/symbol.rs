@@ -100,7 +100,7 @@ fn description(rt: &mut Runtime, call: &Call) -> JsResult {
 
 /// <https://tc39.es/ecma262/#sec-symboldescriptivestring>
 pub fn descriptive_string(rt: &mut Runtime, symbol: Gc<Symbol>) -> JsResult<Str> {
-    let mut text = StringBuilder::default();
+    let mut text = StringBuilder::new(rt, 0);
     text.push_str("Symbol(");
     text.push_string(rt, symbol.description().unwrap_or(JsString::EMPTY));
     text.push_str(")");

@@ -9,6 +9,7 @@ use crate::{Bytecode, ErrorKind, EvalSite, FunctionInfo, Module, Options, Source
 use kickdown_syntax::{Arena, Goal, Outline};
 use std::fmt;
 use std::ops::Range;
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, OnceLock};
 
 /// A `SyntaxError`, or a `RangeError` if the kind is `TooDeep`.
@@ -52,7 +53,7 @@ impl fmt::Debug for Body {
 impl FunctionInfo {
     /// The function's code, compiled on the first call. That can fail only with `ErrorKind::TooDeep`: when the
     /// native stack would pass the address `stack_limit`, or the function needs too many registers.
-    pub fn bytecode(&self, stack_limit: usize) -> Result<&Arc<Bytecode>, CompileError> {
+    pub fn bytecode(&self, stack_limit: &AtomicUsize) -> Result<&Arc<Bytecode>, CompileError> {
         match &self.body {
             Body::Compiled(bytecode) => Ok(bytecode),
             Body::Lazy { outline, parameters_start, outer, compiled } => {

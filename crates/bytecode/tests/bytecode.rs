@@ -9,7 +9,8 @@ type Compiled = (Arc<FunctionInfo>, Arc<Bytecode>);
 
 fn options() -> Options<'static> {
     let marker = 0u8;
-    Options { stack_limit: std::ptr::from_ref(&marker).addr() - (512 << 10), validate_regexp: &|_, _| Ok(()) }
+    let stack_limit = Box::leak(Box::new((std::ptr::from_ref(&marker).addr() - (512 << 10)).into()));
+    Options { stack_limit, validate_regexp: &|_, _| Ok(()) }
 }
 
 fn source(text: &str) -> Arc<Source> {

@@ -27,7 +27,7 @@ pub enum Collection {
 impl Heap {
     #[inline]
     pub fn wanted_collection(&self) -> Option<Collection> {
-        if self.old_bytes > self.old_budget {
+        if self.old_bytes > self.old_budget || self.footprint() > self.footprint_budget {
             Some(Collection::Full)
         } else if self.young_bytes > self.young_budget {
             let is_full = self.short_run_budget < 0 || self.stress && self.collections % 8 == 7;
@@ -62,6 +62,7 @@ impl Heap {
             self.large.cells().for_each(|(_, prefix)| prefix.marked.set(false));
             self.old_bytes = 0;
             self.old_finalizers = 0;
+            (self.outside_bytes, self.young_outside_bytes) = (0, 0);
         }
         marker
     }
@@ -143,9 +144,29 @@ impl Heap {
         self.young_blocks = blocks;
 
         self.old_bytes += marker.marked_bytes + outside_bytes;
+        self.outside_bytes = self.outside_bytes - std::mem::take(&mut self.young_outside_bytes) + outside_bytes;
         self.young_bytes = 0;
         self.collections += 1;
         self.set_budgets(Some(collection), marker.marked_bytes);
+        self.release_spare_blocks();
+    }
+
+    /// Gives back the free blocks that will not be needed before the next full collection, or that the limit needs.
+    fn release_spare_blocks(&mut self) {
+        let expected = self.old_budget.saturating_sub(self.old_bytes) + self.young_budget;
+        let room = self.limit.saturating_sub(self.footprint() + self.young_budget) / 2;
+        let kept = expected.min(room.max(self.young_budget)) / BLOCK_SIZE;
+        // With slack, so that a steady heap does not keep giving back what it is about to touch again.
+        if self.free_blocks.len() <= kept + kept / 4 {
+            return;
+        }
+        let mut spare: Vec<_> = self.free_blocks.drain(..self.free_blocks.len() - kept).collect();
+        spare.sort_unstable_by_key(|block| block.address());
+        for run in spare.chunk_by(|a, b| a.address() + BLOCK_SIZE == b.address()) {
+            // SAFETY: the blocks are free, and zeroes are what a free block's metadata holds.
+            unsafe { crate::system::release(run[0].address()..run[0].address() + run.len() * BLOCK_SIZE) };
+        }
+        self.released_blocks.append(&mut spare);
     }
 
     fn recycle(&mut self, block: Block) {
@@ -163,6 +184,7 @@ impl Heap {
         if live_bytes == 0 {
             block.cell_size.set(0);
             self.free_blocks.push(block);
+            self.used_block_count -= 1;
         } else if live_bytes <= (BLOCK_SIZE - FIRST_CELL) / 4 * 3 {
             // A fuller block has runs too short to be worth finding.
             self.partial_blocks[usize::from(block.class.get())].push(block);
@@ -172,6 +194,8 @@ impl Heap {
     pub(crate) fn set_budgets(&mut self, finished: Option<Collection>, marked_bytes: usize) {
         if finished != Some(Collection::Young) {
             self.old_budget = MIN_OLD_BUDGET.max(self.old_bytes * 2);
+            // Past the limit, the user is stopping its work, and should not pay for a collection at each step of that.
+            self.footprint_budget = self.limit.max(self.footprint().saturating_add(self.limit / 16));
             self.short_run_budget = ((self.old_bytes + MIN_YOUNG_BUDGET) / MARKED_BYTES_PER_RUN) as isize;
         }
         self.young_budget = match finished {
@@ -187,7 +211,8 @@ impl Heap {
                 MIN_YOUNG_BUDGET.max(self.young_budget / 4 * 3)
             }
             Some(Collection::Young) => self.young_budget,
-        };
+        }
+        .min(self.limit / 8);
     }
 }
 

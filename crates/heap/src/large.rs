@@ -41,6 +41,7 @@ fn layout(size: usize, has_cards: bool) -> Layout {
 pub struct LargeSpace {
     cells: BTreeSet<CellPointer>,
     young: Vec<CellPointer>,
+    pub bytes: usize,
 }
 
 impl LargeSpace {
@@ -56,6 +57,7 @@ impl LargeSpace {
         };
         self.cells.insert(cell);
         self.young.push(cell);
+        self.bytes += size;
         cell
     }
 
@@ -79,6 +81,7 @@ impl LargeSpace {
                 let prefix = Prefix::of(cell);
                 if !prefix.marked.get() {
                     self.cells.remove(&cell);
+                    self.bytes -= prefix.size;
                     dealloc(cell.cast::<Prefix>().sub(1).as_ptr().cast(), layout(prefix.size, prefix.has_cards));
                 }
             }

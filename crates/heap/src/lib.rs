@@ -14,6 +14,7 @@ mod large;
 mod marker;
 mod space;
 pub mod stack;
+mod system;
 #[cfg(test)]
 mod tests;
 
@@ -21,3 +22,4 @@ pub use collect::Collection;
 pub use header::{Barrier, CARD_SHIFT, CellPointer, Header};
 pub use marker::Marker;
 pub use space::{Heap, MAX_SMALL_SIZE, SizeClass};
+pub use system::default_limit;

@@ -74,6 +74,9 @@ pub struct Heap {
     /// For each class, blocks with free cells that allocation has not entered since the last collection.
     pub(crate) partial_blocks: [Vec<Block>; CLASS_SIZES.len()],
     pub(crate) free_blocks: Vec<Block>,
+    /// Free blocks whose memory has gone back to the system.
+    pub(crate) released_blocks: Vec<Block>,
+    pub(crate) used_block_count: usize,
     /// The blocks that allocation has entered since the last collection.
     pub(crate) young_blocks: Vec<Block>,
     pub(crate) chunks: Chunks,
@@ -88,6 +91,13 @@ pub struct Heap {
     /// Bytes in marked cells, and outside memory that only a full collection can free.
     pub(crate) old_bytes: usize,
     pub(crate) old_budget: usize,
+    /// Outside memory, as of the last full collection and as counted since.
+    pub(crate) outside_bytes: usize,
+    /// The part of that which young cells hold.
+    pub(crate) young_outside_bytes: usize,
+    pub(crate) limit: usize,
+    /// The footprint at which a full collection is to find out whether the limit holds.
+    pub(crate) footprint_budget: usize,
     /// How many more short runs are worth a full collection, which may find that what splits them has died.
     pub(crate) short_run_budget: isize,
     pub(crate) collections: u64,
@@ -99,11 +109,23 @@ pub struct Heap {
 impl Heap {
     /// `sliced_kinds` has a bit for each kind of cell that native code takes slices of, since a slice may be held as
     /// its end. Under `stress`, the heap asks for collections very often and poisons dead cells.
-    pub fn new(sliced_kinds: u64, stress: bool) -> Heap {
+    pub fn new(sliced_kinds: u64, limit: usize, stress: bool) -> Heap {
         let mut heap = Heap::default();
-        (heap.sliced_kinds, heap.stress) = (sliced_kinds, stress);
+        (heap.sliced_kinds, heap.limit, heap.stress) = (sliced_kinds, limit, stress);
         heap.set_budgets(None, 0);
         heap
+    }
+
+    /// The memory that cells take and hold, garbage and gaps included.
+    #[inline]
+    pub fn footprint(&self) -> usize {
+        self.used_block_count * BLOCK_SIZE + self.large.bytes + self.outside_bytes
+    }
+
+    /// The heap collects so as to keep its footprint below this. Whether it could is for its user to check.
+    #[inline]
+    pub fn limit(&self) -> usize {
+        self.limit
     }
 
     /// Takes a cell from the class's current run, if that has one.
@@ -145,7 +167,12 @@ impl Heap {
 
     fn enter_block(&mut self, class: SizeClass) -> Block {
         let block = self.partial_blocks[class.index()].pop().unwrap_or_else(|| {
-            let block = self.free_blocks.pop().unwrap_or_else(|| self.chunks.take_block());
+            let block = self
+                .free_blocks
+                .pop()
+                .or_else(|| self.released_blocks.pop())
+                .unwrap_or_else(|| self.chunks.take_block());
+            self.used_block_count += 1;
             block.cell_size.set(class.size() as u32);
             block.class.set(class.0);
             block
@@ -171,11 +198,14 @@ impl Heap {
     /// Counts outside memory that a young cell holds, so that collections keep pace with it.
     pub fn count_young_bytes(&mut self, bytes: usize) {
         self.young_bytes += bytes;
+        self.young_outside_bytes += bytes;
+        self.outside_bytes += bytes;
     }
 
     /// Counts outside memory that only a full collection can free.
     pub fn count_old_bytes(&mut self, bytes: usize) {
         self.old_bytes += bytes;
+        self.outside_bytes += bytes;
     }
 
     /// The slow path of the barrier, for a store to the `length` bytes at `slot` in `cell`.

@@ -11,6 +11,14 @@ pub fn pointer() -> usize {
 
 /// The lowest address of this thread's stack, where the system tells it.
 pub fn lowest_address() -> Option<usize> {
+    thread_local! {
+        // For a main thread, asking means reading a file.
+        static LOWEST: Option<usize> = ask_for_lowest_address();
+    }
+    LOWEST.with(|lowest| *lowest)
+}
+
+fn ask_for_lowest_address() -> Option<usize> {
     #[cfg(target_os = "linux")]
     // SAFETY: the attributes are initialized by the first call, and destroyed after use.
     unsafe {

@@ -54,7 +54,7 @@ fn address(cell: CellPointer) -> usize {
 #[test]
 fn interior_and_end_pointers_are_roots() {
     for (sliced_kinds, expected) in [(1, [true, true, false]), (0, [true, false, false])] {
-        let mut heap = Heap::new(sliced_kinds, false);
+        let mut heap = Heap::new(sliced_kinds, usize::MAX, false);
         let cells = [32, 48, 64].map(|size| allocate(&mut heap, size));
         let roots = [address(cells[0]) + 17, address(cells[1]) + 48];
         assert_eq!(collect(&mut heap, Collection::Young, &roots, &cells).0, expected);
@@ -63,7 +63,7 @@ fn interior_and_end_pointers_are_roots() {
 
 #[test]
 fn a_pointer_to_a_free_cell_is_no_root() {
-    let mut heap = Heap::new(0, true);
+    let mut heap = Heap::new(0, usize::MAX, true);
     let [kept, dead] = [32, 32].map(|size| allocate(&mut heap, size));
     collect(&mut heap, Collection::Young, &[address(kept)], &[]);
     assert_eq!(collect(&mut heap, Collection::Young, &[address(dead), address(dead) + 64], &[]).1, 0);
@@ -72,7 +72,7 @@ fn a_pointer_to_a_free_cell_is_no_root() {
 
 #[test]
 fn old_cells_die_only_in_a_full_collection() {
-    let mut heap = Heap::new(0, false);
+    let mut heap = Heap::new(0, usize::MAX, false);
     let [old, young] = [16, 16].map(|size| allocate(&mut heap, size));
     collect(&mut heap, Collection::Young, &[address(old), address(young)], &[]);
     let young = allocate(&mut heap, 16);
@@ -83,7 +83,7 @@ fn old_cells_die_only_in_a_full_collection() {
 
 #[test]
 fn only_the_written_card_of_a_large_cell_is_scanned() {
-    let mut heap = Heap::new(0, false);
+    let mut heap = Heap::new(0, usize::MAX, false);
     let array = allocate(&mut heap, 1 << 20);
     collect(&mut heap, Collection::Young, &[address(array)], &[]);
     let young = allocate(&mut heap, 16);
@@ -93,7 +93,7 @@ fn only_the_written_card_of_a_large_cell_is_scanned() {
 
 #[test]
 fn garbage_does_not_grow_the_heap() {
-    let mut heap = Heap::new(0, false);
+    let mut heap = Heap::new(0, usize::MAX, false);
     for index in 0..1_000_000 {
         if let Some(collection) = heap.wanted_collection() {
             collect(&mut heap, collection, &[], &[]);

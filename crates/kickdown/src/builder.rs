@@ -78,6 +78,7 @@ impl Builder {
         let options = kickdown_runtime::Options {
             stress_collector: self.stress.contains(&Stress::Gc),
             dump_bytecode: filter(Dump::Bytecode),
+            ..Default::default()
         };
         let mut engine = kickdown_runtime::Runtime::new(&kickdown_builtins::LIBRARY, options);
         if self.tier == Tier::Optimizer {

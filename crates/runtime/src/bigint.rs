@@ -16,8 +16,9 @@ pub struct BigInt {
 cell_type!(BigInt, Kind::BigInt);
 
 impl BigInt {
-    /// The most bits that a result may have.
-    pub const MAX_BITS: usize = 1 << 24;
+    /// The most bits that a result may have. No operation can be interrupted, and at this size each takes only a few
+    /// milliseconds.
+    pub const MAX_BITS: usize = 1 << 20;
 
     pub fn is_zero(&self) -> bool {
         self.value.is_zero()

@@ -55,7 +55,11 @@ impl Runtime {
 
     /// Takes the exception, unless it is an interrupt, which goes on.
     pub fn catch(&mut self, throw: Throw) -> Result<Value, Throw> {
-        if self.is_terminating { Err(throw) } else { Ok(std::mem::replace(&mut self.exception, Value::UNDEFINED)) }
+        if self.termination().is_some() {
+            Err(throw)
+        } else {
+            Ok(std::mem::replace(&mut self.exception, Value::UNDEFINED))
+        }
     }
 
     /// Like [`Runtime::catch`], for compiled code that has just seen the sentinel.
@@ -65,7 +69,6 @@ impl Runtime {
 
     /// Takes any exception, with where it was thrown. For the host, once no script is running.
     pub fn take_exception(&mut self, _: Throw) -> (Value, Option<Location>) {
-        self.is_terminating = false;
         (std::mem::replace(&mut self.exception, Value::UNDEFINED), self.exception_location.take())
     }
 

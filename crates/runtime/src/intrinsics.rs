@@ -215,7 +215,7 @@ impl Runtime {
 
     /// <https://tc39.es/ecma262/#sec-setfunctionname>
     fn set_function_name(&mut self, function: Obj, key: Value, prefix: Value) -> JsResult<()> {
-        let (mut name, prefix, key) = (StringBuilder::default(), self.to_string(prefix)?, self.to_key(key)?);
+        let (mut name, prefix, key) = (StringBuilder::new(self, 0), self.to_string(prefix)?, self.to_key(key)?);
         name.push_string(self, prefix);
         match key.as_symbol().map(|symbol| symbol.description()) {
             Some(Some(description)) if key.is_private() => name.push_string(self, description),

@@ -7,17 +7,18 @@ use crate::interpreter::Frames;
 use crate::realm::Realm;
 use crate::string::NameTable;
 use crate::{
-    ArraySites, Code, CollectorStats, Gc, JitHooks, JsResult, Kind, Library, LibraryState, Location, RealmId, ShapeId,
-    Shapes, Trace, Tracer, Value,
+    ArraySites, Code, CollectorStats, Gc, Interrupter, JitHooks, JsResult, Kind, Library, LibraryState, Location,
+    RealmId, ShapeId, Shapes, Termination, Throw, Trace, Tracer, Value,
 };
 use kickdown_heap::{Heap, stack};
 use std::any::Any;
 use std::mem::offset_of;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Stack left for what runs without checking: making the error, collecting, and the leaves of built-ins.
 const STACK_RESERVE: usize = 64 << 10;
-/// The most native stack that scripts use, whatever the thread has.
+/// By default, the most native stack that scripts use, whatever the thread has.
 const MAX_STACK: usize = 8 << 20;
 /// Assumed where the system does not tell a thread's stack size.
 const FALLBACK_STACK: usize = 512 << 10;
@@ -28,6 +29,10 @@ pub struct Options {
     pub stress_collector: bool,
     /// Prints the bytecode of each function whose name contains this, when it first runs.
     pub dump_bytecode: Option<String>,
+    /// By default, half of what the process can have.
+    pub memory_limit: Option<usize>,
+    /// The most of a thread's stack that scripts use, and the most of the interpreter's own.
+    pub stack_limit: Option<usize>,
 }
 
 /// It stays in its box, since compiled code holds its address. Values are valid only within [`Runtime::enter`].
@@ -64,8 +69,10 @@ pub struct Runtime {
     pub(crate) tenured: Vec<Value>,
     pub(crate) allocating_shape: ShapeId,
     pub(crate) exception_location: Option<Location>,
-    /// The exception is an interrupt, which no script can catch.
-    pub(crate) is_terminating: bool,
+    /// Once set, it stays until the outermost entry ends.
+    termination: Option<Termination>,
+    /// Made when something first asks for it.
+    interrupter: Option<Arc<Interrupter>>,
     /// Where the outermost entry's stack starts, or zero outside one.
     pub(crate) stack_base: usize,
     real_stack_limit: usize,
@@ -81,6 +88,21 @@ pub struct Runtime {
 
 // SAFETY: every pointer in a runtime, and every `Rc`, leads only to what that runtime owns or to immutable statics.
 unsafe impl Send for Runtime {}
+
+/// Ends the outermost entry, even if its work panics.
+struct Entered<'a>(&'a mut Runtime);
+
+impl Drop for Entered<'_> {
+    fn drop(&mut self) {
+        (self.0.stack_base, self.0.termination, self.0.new_target) = (0, None, Value::UNDEFINED);
+    }
+}
+
+impl Drop for Runtime {
+    fn drop(&mut self) {
+        self.interrupter.iter().for_each(|interrupter| interrupter.disconnect());
+    }
+}
 
 impl Runtime {
     pub const STACK_LIMIT_OFFSET: usize = offset_of!(Runtime, stack_limit);
@@ -100,9 +122,13 @@ impl Runtime {
             stubs: [0; 16],
             call_stub: 0,
             enter_stub: 0,
-            heap: Heap::new(sliced.iter().map(|&kind| 1 << kind as u8).sum(), options.stress_collector),
+            heap: Heap::new(
+                sliced.iter().map(|&kind| 1 << kind as u8).sum(),
+                options.memory_limit.unwrap_or_else(kickdown_heap::default_limit),
+                options.stress_collector,
+            ),
             shapes: Shapes::new(),
-            frames: Frames::new(),
+            frames: Frames::new(options.stack_limit.unwrap_or(MAX_STACK)),
             realm: RealmId::MAIN,
             realms: vec![Realm::new()],
             names: NameTable::default(),
@@ -113,7 +139,8 @@ impl Runtime {
             tenured: Vec::new(),
             allocating_shape: ShapeId::NONE,
             exception_location: None,
-            is_terminating: false,
+            termination: None,
+            interrupter: None,
             stack_base: 0,
             real_stack_limit: 0,
             activation: std::ptr::null(),
@@ -138,12 +165,43 @@ impl Runtime {
             return work(self);
         }
         self.stack_base = stack::pointer();
-        let lowest = stack::lowest_address().unwrap_or(self.stack_base - FALLBACK_STACK);
-        self.real_stack_limit = lowest.max(self.stack_base.saturating_sub(MAX_STACK)) + STACK_RESERVE;
-        self.stack_limit.store(self.real_stack_limit, Ordering::Relaxed);
-        let result = below(self, work);
-        self.stack_base = 0;
-        result
+        let lowest = stack::lowest_address()
+            .filter(|&lowest| lowest < self.stack_base)
+            .unwrap_or(self.stack_base - FALLBACK_STACK);
+        self.real_stack_limit =
+            (lowest + STACK_RESERVE).max(self.stack_base.saturating_sub(self.options.stack_limit.unwrap_or(MAX_STACK)));
+        self.take_request();
+        let entered = Entered(self);
+        below(entered.0, work)
+    }
+
+    /// Whether this is within [`Runtime::enter`].
+    pub fn is_entered(&self) -> bool {
+        self.stack_base != 0
+    }
+
+    fn take_request(&mut self) {
+        match &self.interrupter {
+            Some(interrupter) => self.termination = interrupter.take_request(&self.stack_limit, self.real_stack_limit),
+            None => self.stack_limit.store(self.real_stack_limit, Ordering::Relaxed),
+        }
+    }
+
+    pub fn interrupter(&mut self) -> &Arc<Interrupter> {
+        self.interrupter.get_or_insert_with(|| Arc::new(Interrupter::new(&self.stack_limit)))
+    }
+
+    /// Stops the script. A caller that cannot throw may drop the result: the next poll throws.
+    #[cold]
+    pub fn terminate(&mut self, reason: Termination) -> Throw {
+        self.termination.get_or_insert(reason);
+        self.stack_limit.store(usize::MAX, Ordering::Relaxed);
+        Throw(())
+    }
+
+    #[inline]
+    pub fn termination(&self) -> Option<Termination> {
+        self.termination
     }
 
     /// The lowest address that recursion outside the runtime, as in the parser, may reach.
@@ -166,11 +224,11 @@ impl Runtime {
     #[cold]
     #[inline(never)]
     pub fn handle_stack_limit(&mut self, pointer: usize) -> JsResult<()> {
-        if self.stack_limit.swap(self.real_stack_limit, Ordering::Relaxed) == usize::MAX {
-            self.new_target = Value::UNDEFINED;
-            let throw = self.throw_error(crate::ErrorKind::Error, "Execution was interrupted");
-            self.is_terminating = true;
-            return Err(throw);
+        if self.termination.is_none() {
+            self.take_request();
+        }
+        if self.termination.is_some() {
+            return Err(Throw(()));
         }
         if pointer < self.real_stack_limit { Err(self.stack_overflow()) } else { Ok(()) }
     }

@@ -1,3 +1,5 @@
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 /// Why a source was refused, and the bytes to blame.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
@@ -31,7 +33,7 @@ impl Error {
 
 /// Fails once the native stack, which grows downwards, has passed the address `limit`.
 #[inline(always)]
-pub fn check_stack(limit: usize, at: u32) -> Result<()> {
+pub fn check_stack(limit: &AtomicUsize, at: u32) -> Result<()> {
     let marker = 0u8;
-    if std::ptr::from_ref(&marker).addr() < limit { Err(Error::too_deep(at)) } else { Ok(()) }
+    if std::ptr::from_ref(&marker).addr() < limit.load(Ordering::Relaxed) { Err(Error::too_deep(at)) } else { Ok(()) }
 }

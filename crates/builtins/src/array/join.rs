@@ -17,7 +17,7 @@ fn join_with(
         return Ok(JsString::EMPTY.into());
     }
     crate::state::of(rt).joining.push(items.object);
-    let (mut text, separator) = (StringBuilder::with_capacity(separators + 64), separator.units(rt));
+    let (mut text, separator) = (StringBuilder::new(rt, separators + 64), separator.units(rt));
     let joined = (0..items.length).try_for_each(|index| {
         if index > 0 && !separator.is_empty() {
             text.push_units(separator);

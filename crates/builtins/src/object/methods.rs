@@ -74,7 +74,7 @@ pub fn to_string(rt: &mut Runtime, call: &Call) -> JsResult {
     let Some(tag) = rt.get_cached(object.into(), names::SYMBOL_TO_STRING_TAG)?.as_string() else {
         return Ok(default.to_value());
     };
-    let mut text = StringBuilder::with_capacity(tag.len() + "[object ]".len());
+    let mut text = StringBuilder::new(rt, tag.len() + "[object ]".len());
     text.push_str("[object ");
     text.push_string(rt, tag);
     text.push_str("]");

@@ -77,6 +77,11 @@ pub fn take_unhandled_rejection(rt: &mut Runtime) -> Option<Value> {
     jobs(rt).unhandled.take()
 }
 
+/// Forgets the work of a script that was stopped.
+pub fn discard_jobs(rt: &mut Runtime) {
+    *jobs(rt) = Jobs::default();
+}
+
 /// Runs jobs until none is left. After an error, the rest stay queued.
 pub fn run_jobs(rt: &mut Runtime) -> JsResult<()> {
     loop {

@@ -62,7 +62,7 @@ fn encode(rt: &mut Runtime, call: &Call, kept: AsciiSet) -> JsResult {
     if text.iter().all(|unit| kept.contains(unit.into())) {
         return Ok(string.into());
     }
-    let mut out = StringBuilder::with_capacity(text.len() * 2);
+    let mut out = StringBuilder::new(rt, text.len() * 2);
     for decoded in char::decode_utf16(text.iter()) {
         match decoded.map_err(|_| malformed(rt))? {
             character if kept.contains(character.into()) => out.push(character as u16),
@@ -97,7 +97,7 @@ fn replace_escapes(
     if text.iter().all(|unit| unit != PERCENT) {
         return Ok(string.into());
     }
-    let (mut out, mut at) = (StringBuilder::with_capacity(text.len()), 0);
+    let (mut out, mut at) = (StringBuilder::new(rt, text.len()), 0);
     while let Some(unit) = text.get(at) {
         if unit == PERCENT {
             at += replace(&mut out, text, at).ok_or_else(|| malformed(rt))?;
@@ -125,7 +125,7 @@ fn decode(rt: &mut Runtime, call: &Call, preserved: AsciiSet) -> JsResult {
 /// <https://tc39.es/ecma262/#sec-escape-string>
 fn escape(rt: &mut Runtime, call: &Call) -> JsResult {
     let text = rt.to_string(call.arg(0))?.units(rt);
-    let mut out = StringBuilder::with_capacity(text.len());
+    let mut out = StringBuilder::new(rt, text.len());
     for unit in text.iter() {
         match unit.to_be_bytes() {
             _ if UNESCAPED.contains(unit.into()) => out.push(unit),

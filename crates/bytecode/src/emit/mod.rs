@@ -36,13 +36,14 @@ use builder::{Builder, Label};
 use kickdown_syntax::ast::{Expr, ExprKind};
 use kickdown_syntax::{Error, ErrorKind, Name, Result, Tree};
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 
 /// One parse, from which several functions may be emitted.
 #[derive(Clone, Copy)]
 pub(crate) struct Unit<'a> {
     pub source: &'a Arc<Source>,
     pub tree: &'a Tree<'a>,
-    pub stack_limit: usize,
+    pub stack_limit: &'a AtomicUsize,
 }
 
 /// An argument of an intrinsic.

@@ -196,7 +196,8 @@ impl Runtime {
     /// Compiles a function, and makes its constants and its empty feedback.
     #[cold]
     pub(crate) fn link(&mut self, code: Gc<Code>) -> JsResult<()> {
-        let bytecode = code.info.bytecode(self.stack_limit()).map_err(|error| self.throw_compile_error(error))?.clone();
+        let bytecode =
+            code.info.bytecode(self.interrupt_word()).map_err(|error| self.throw_compile_error(error))?.clone();
         if self.options.dump_bytecode.as_ref().is_some_and(|filter| code.name().contains(filter)) {
             eprintln!("bytecode of {}:\n{bytecode}", code.name());
         }

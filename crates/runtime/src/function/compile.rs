@@ -9,10 +9,15 @@ impl Runtime {
     pub fn compile<T>(&mut self, entry: impl FnOnce(Options) -> Result<T, CompileError>) -> JsResult<T> {
         let (stack_limit, validate) = (self.stack_limit(), self.library.validate_regexp);
         let validate_regexp = &|pattern: &[u8], flags: &str| validate(pattern, flags, stack_limit);
-        entry(Options { stack_limit, validate_regexp }).map_err(|error| self.throw_compile_error(error))
+        entry(Options { stack_limit: self.interrupt_word(), validate_regexp })
+            .map_err(|error| self.throw_compile_error(error))
     }
 
     pub(super) fn throw_compile_error(&mut self, error: CompileError) -> Throw {
+        // To the compiler, an interrupt looks like a full stack.
+        if let Err(throw) = self.check_stack() {
+            return throw;
+        }
         let kind = match error.kind {
             kickdown_bytecode::ErrorKind::Syntax => ErrorKind::Syntax,
             kickdown_bytecode::ErrorKind::TooDeep => ErrorKind::Range,

@@ -84,7 +84,8 @@ pub(crate) struct Frames {
 }
 
 impl Frames {
-    pub fn new() -> Frames {
+    /// It holds at most `limit` bytes of frames.
+    pub fn new(limit: usize) -> Frames {
         // SAFETY: the size is not zero. Only the pages that get used take memory.
         let base = unsafe { alloc(LAYOUT) } as usize;
         if base == 0 {
@@ -93,7 +94,7 @@ impl Frames {
         Frames {
             top: std::ptr::null_mut(),
             end: base,
-            limit: base + STACK_BYTES - REBUILD_RESERVE,
+            limit: base + limit.min(STACK_BYTES - REBUILD_RESERVE),
             base,
             resumes_throwing: false,
             skips_handlers: false,

@@ -66,7 +66,11 @@ impl Runtime {
         self.allocating_shape = ShapeId::NONE;
         match SizeClass::of(size) {
             Some(class) => self.heap.allocate_slow(class),
-            None => self.heap.allocate_large(size, kind == Kind::Values as u8 || kind == Kind::Doubles as u8),
+            None if kind == Kind::Values as u8 || kind == Kind::Doubles as u8 => {
+                self.note_large_storage(size);
+                self.heap.allocate_large(size, true)
+            }
+            None => self.heap.allocate_large(size, false),
         }
     }
 

@@ -40,6 +40,9 @@ impl Runtime {
         }
         let start = Instant::now();
         stack::with_registers_spilled(|stack_top| self.mark_and_sweep(collection, stack_top));
+        if collection == Collection::Full && self.heap.footprint() > self.heap.limit() {
+            self.terminate(crate::Termination::OutOfMemory);
+        }
         let stats = &mut self.collector_stats;
         let (count, time) = match collection {
             Collection::Young => (&mut stats.young_count, &mut stats.young_time),

@@ -40,6 +40,9 @@ impl List {
             return Err(rt.range_error("Invalid array length"));
         }
         if needed > self.storage.capacity() {
+            if needed > rt.max_storage_capacity() {
+                return Err(rt.terminate(crate::Termination::OutOfMemory));
+            }
             self.storage = rt.new_storage_with(Kind::Values, needed, &self.storage.words()[..self.length]);
         }
         Ok(())

@@ -6,6 +6,7 @@
 mod allocate;
 mod cell;
 mod collect;
+mod limit;
 mod list;
 mod storage;
 mod trace;

@@ -247,7 +247,10 @@ impl Gc<ArrayObject> {
     /// Sets the length of an array whose length is writable. Returns false if an element could not be deleted.
     pub fn resize(self, rt: &mut Runtime, length: u32) -> bool {
         let (old, object) = (self.length(), self.object());
-        if !self.elements_kind().is_array() || length > old.max(MAX_PREALLOCATED) || self.header().has(Object::SEALED) {
+        if !self.elements_kind().is_array()
+            || length > old.max(MAX_PREALLOCATED.min(rt.max_storage_capacity() as u32))
+            || self.header().has(Object::SEALED)
+        {
             let reached = rt.truncate_sparse(object, length..old.max(length));
             self.set_length(reached);
             return reached == length;

@@ -14,6 +14,9 @@ pub const MAX_GAP: usize = 1024;
 /// Sparse elements become dense when at least one index in this many is used.
 const MIN_DENSITY: usize = 16;
 
+/// With the table's spare room, and its copy as it grows.
+const BYTES_PER_ENTRY: usize = 72;
+
 /// It takes the place of a storage, with a capacity of zero.
 #[repr(C)]
 pub(crate) struct SparseElements {
@@ -22,6 +25,8 @@ pub(crate) struct SparseElements {
     /// No index is as high as this.
     limit: Cell<u32>,
     must_stay_sparse: Cell<bool>,
+    /// How many entries the collector has counted.
+    counted: Cell<usize>,
 }
 
 cell_type!(SparseElements, Kind::SparseElements);
@@ -29,6 +34,10 @@ cell_type!(SparseElements, Kind::SparseElements);
 impl Trace for SparseElements {
     fn trace(&self, tracer: &mut Tracer) {
         let entries = self.entries.borrow();
+        // A young collection traces an old table again each time that it is written.
+        let counted = self.counted.replace(entries.len());
+        tracer
+            .outside_bytes(entries.len().saturating_sub(if tracer.is_full() { 0 } else { counted }) * BYTES_PER_ENTRY);
         entries.values().for_each(|(value, _)| value.trace(tracer));
     }
 }
@@ -169,6 +178,7 @@ impl Runtime {
         let sparse = SparseElements {
             header: Header::new(0, Kind::SparseElements as u8, 0, 0),
             entries: RefCell::default(),
+            counted: Cell::new(0),
             limit: Cell::new(dense.capacity() as u32),
             must_stay_sparse: Cell::new(object.dense_attributes() != Attributes::DEFAULT),
         };
@@ -184,17 +194,15 @@ impl Runtime {
     fn store_sparse(&mut self, object: Obj, index: u32, value: Value, attributes: Attributes) {
         let sparse = self.make_sparse(object);
         if sparse.entries.borrow_mut().insert(index, (value, attributes)).is_none() {
-            self.count_outside_bytes(32);
+            self.count_outside_bytes(BYTES_PER_ENTRY);
         }
-        if value.is_cell() {
-            self.barrier_whole(sparse);
-        }
+        self.barrier_whole(sparse);
         sparse.limit.set(sparse.limit.get().max(index + 1));
         sparse.must_stay_sparse.set(sparse.must_stay_sparse.get() || attributes != Attributes::DEFAULT);
 
         let array = object.to::<ArrayObject>();
         let span = array.map_or(sparse.limit.get(), |array| array.length()) as usize;
-        let is_dense = sparse.entries.borrow().len() * MIN_DENSITY >= span && span <= Storage::MAX_CAPACITY;
+        let is_dense = sparse.entries.borrow().len() * MIN_DENSITY >= span && span <= self.max_storage_capacity();
         if is_dense && !sparse.must_stay_sparse.get() {
             let storage = self.new_storage(span);
             sparse.entries.borrow().iter().for_each(|(&index, &(value, _))| storage.store(self, index as usize, value));

@@ -1,21 +1,27 @@
 //! Building a string from pieces.
 
-use super::{JsString, Str, Units};
+use super::{Str, Units};
 use crate::{JsResult, Runtime};
 
 /// It is Latin-1 until a unit does not fit. Past the longest string it stops growing, and `finish` throws.
-#[derive(Default)]
 pub struct StringBuilder {
     narrow: Vec<u8>,
     /// Once this is in use, `narrow` has no capacity.
     wide: Vec<u16>,
+    max_length: usize,
     too_long: bool,
 }
 
 impl StringBuilder {
     #[inline]
-    pub fn with_capacity(capacity: usize) -> StringBuilder {
-        StringBuilder { narrow: Vec::with_capacity(capacity.min(JsString::MAX_LENGTH)), ..Default::default() }
+    pub fn new(rt: &Runtime, capacity: usize) -> StringBuilder {
+        let max_length = rt.max_string_length();
+        StringBuilder {
+            narrow: Vec::with_capacity(capacity.min(max_length)),
+            wide: Vec::new(),
+            max_length,
+            too_long: false,
+        }
     }
 
     #[inline]
@@ -60,7 +66,7 @@ impl StringBuilder {
     }
 
     fn grow_and_push(&mut self, units: Units) {
-        if self.narrow.len() + self.wide.len() + units.len() > JsString::MAX_LENGTH {
+        if self.narrow.len() + self.wide.len() + units.len() > self.max_length {
             self.too_long = true;
             return;
         }
@@ -101,7 +107,7 @@ impl StringBuilder {
     }
 
     pub fn finish(&self, rt: &mut Runtime) -> JsResult<Str> {
-        if self.too_long || self.narrow.len() > JsString::MAX_LENGTH {
+        if self.too_long || self.narrow.len() > self.max_length {
             Err(rt.string_too_long())
         } else {
             Ok(rt.string_from_units(self.units()))

@@ -42,7 +42,7 @@ impl Runtime {
             return Ok(left);
         }
         let (length, wide) = (left.len() + right.len(), left.is_wide() | right.is_wide());
-        if length > JsString::MAX_LENGTH {
+        if length > self.max_string_length() {
             return Err(self.string_too_long());
         }
         if length >= MIN_COMPOSITE_LENGTH {
@@ -61,6 +61,9 @@ impl Runtime {
 
     #[cold]
     pub fn string_too_long(&mut self) -> Throw {
+        if self.max_string_length() < JsString::MAX_LENGTH {
+            return self.terminate(crate::Termination::OutOfMemory);
+        }
         self.range_error("Invalid string length")
     }
 

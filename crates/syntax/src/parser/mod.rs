@@ -16,14 +16,15 @@ use crate::token::{Kind, Token};
 use crate::{Error, Name, NameTexts, Outline, Result};
 use bumpalo::Bump;
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 
 /// Checks a regular expression's WTF-8 pattern and its flags, which are valid, and says what is wrong.
 pub type RegExpValidator<'v> = &'v dyn Fn(&[u8], &str) -> std::result::Result<(), String>;
 
 #[derive(Clone, Copy)]
 pub struct Options<'v> {
-    /// The lowest address that the native stack may reach.
-    pub stack_limit: usize,
+    /// The lowest address that the native stack may reach. Another thread can raise it to stop the work.
+    pub stack_limit: &'v AtomicUsize,
     pub validate_regexp: RegExpValidator<'v>,
 }
 
@@ -73,7 +74,7 @@ struct Parser<'a, 'p, 's: 'a> {
     lexer: &'p mut Lexer<'s>,
     scopes: &'p mut Scopes,
     shared: &'p mut Shared<'s>,
-    stack_limit: usize,
+    stack_limit: &'s AtomicUsize,
     /// False if the tree is built only to find errors and free names.
     keeps_tree: bool,
     context: Context,
@@ -125,7 +126,7 @@ pub fn parse_function<'a>(
     source: &'a [u8],
     outline: &'a Arc<Outline>,
     parameters_start: u32,
-    stack_limit: usize,
+    stack_limit: &'a AtomicUsize,
 ) -> Result<Tree<'a>> {
     let missing = || Error::syntax("No function starts here", parameters_start, parameters_start);
     let (mut signature, _) = outline.find(parameters_start).ok_or_else(missing)?;

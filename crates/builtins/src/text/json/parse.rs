@@ -235,7 +235,7 @@ impl<'a, U: Unit, L: Listener> Parser<'a, U, L> {
 
     /// The rest of a string that starts with `plain`.
     fn unescape(&mut self, plain: Units) -> Parsed<StringBuilder> {
-        let mut text = StringBuilder::with_capacity(plain.len() + 64);
+        let mut text = StringBuilder::new(self.rt, plain.len() + 64);
         text.push_units(plain);
         while self.eat(b'\\') {
             let unit = match self.peek() {

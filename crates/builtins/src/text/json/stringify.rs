@@ -36,7 +36,7 @@ pub fn stringify(rt: &mut Runtime, call: &Call) -> JsResult {
     };
     let key = rt.string_to_key(JsString::EMPTY);
     let holder = replacer.map_or(Value::UNDEFINED, |_| rt.new_record(&[(key, call.arg(0))]).into());
-    let (out, ancestors, deep_ancestors) = (StringBuilder::with_capacity(256), SmallVec::new(), FxHashSet::default());
+    let (out, ancestors, deep_ancestors) = (StringBuilder::new(rt, 256), SmallVec::new(), FxHashSet::default());
     let mut writer = Writer { rt, out, replacer, allowed: allowed.as_deref(), gap, ancestors, deep_ancestors };
     let Some(value) = writer.resolve(holder, key, call.arg(0))? else { return Ok(Value::UNDEFINED) };
     writer.value(value)?;

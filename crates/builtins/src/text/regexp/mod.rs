@@ -208,7 +208,7 @@ fn source(rt: &mut Runtime, call: &Call) -> JsResult {
 
 /// <https://tc39.es/ecma262/#sec-regexp.prototype.tostring>
 fn to_string(rt: &mut Runtime, call: &Call) -> JsResult {
-    let (object, mut text) = (this_object(rt, call)?, StringBuilder::default());
+    let (object, mut text) = (this_object(rt, call)?, StringBuilder::new(rt, 0));
     for key in [names::SOURCE, names::FLAGS] {
         text.push_str("/");
         text.push_units(protocol::get_string(rt, object, key)?.units(rt));

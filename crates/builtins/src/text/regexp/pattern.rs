@@ -182,10 +182,10 @@ pub fn compile(rt: &mut Runtime, source: Str, flags: Flags) -> JsResult<Pattern>
 
 pub fn validate_regexp(source: &[u8], flags: &str, stack_limit: usize) -> Result<(), String> {
     let flags = Flags::parse(flags.chars()).ok_or("Invalid regular expression flags")?;
-    let mut text = StringBuilder::default();
-    text.push_wtf8(source);
-    kickdown_regexp::validate(&text.units().iter().collect::<Vec<_>>(), flags, stack_limit)
-        .map_err(|error| invalid(text.units(), flags, error))
+    let text = kickdown_bytecode::Text::from_wtf8(source);
+    let units = Units::from(&text);
+    kickdown_regexp::validate(&units.iter().collect::<Vec<_>>(), flags, stack_limit)
+        .map_err(|error| invalid(units, flags, error))
 }
 
 pub fn compile_regexp(rt: &mut Runtime, source: Str, flags: &str) -> JsResult {

@@ -124,7 +124,7 @@ fn replace_result(
     }
     let (groups, range) = (rt.get(result, names::GROUPS)?, start..start + matched.len());
     // A script's `exec` may go backwards. Such a replacement is still worked out, and then dropped.
-    let mut dropped = StringBuilder::default();
+    let mut dropped = StringBuilder::new(rt, 0);
     let out = if start >= splicer.position { splicer.remove(rt, range.clone())? } else { &mut dropped };
     match with {
         Replacement::Function(function) => {

@@ -7,7 +7,7 @@ pub fn escape_pattern(rt: &mut Runtime, source: Str) -> JsResult<Str> {
     if source.is_empty() {
         return Ok(rt.new_string("(?:)"));
     }
-    let (mut out, mut is_escaped, mut in_class) = (StringBuilder::with_capacity(source.len()), false, false);
+    let (mut out, mut is_escaped, mut in_class) = (StringBuilder::new(rt, source.len()), false, false);
     for unit in source.units(rt).iter() {
         let character = char::from_u32(unit.into()).unwrap_or_default();
         let escape = match character {
@@ -33,7 +33,7 @@ pub fn escape_pattern(rt: &mut Runtime, source: Str) -> JsResult<Str> {
 /// <https://tc39.es/ecma262/#sec-regexp.escape>
 pub fn escape(rt: &mut Runtime, call: &Call) -> JsResult {
     let string = call.arg(0).as_string().ok_or_else(|| bad_value(rt, call.arg(0), "is not a string"))?;
-    let mut out = StringBuilder::with_capacity(string.len());
+    let mut out = StringBuilder::new(rt, string.len());
     for (index, decoded) in char::decode_utf16(string.units(rt).iter()).enumerate() {
         let code = decoded.clone().map_or_else(|lone| lone.unpaired_surrogate().into(), u32::from);
         let is_space = u16::try_from(code).is_ok_and(|unit| Units::Utf16(&[unit]).trim(true, false).is_empty());

@@ -122,7 +122,7 @@ fn construct(rt: &mut Runtime, call: &Call) -> JsResult {
         None => JsString::EMPTY,
         Some(value) => match value.as_symbol().filter(|_| call.new_target.is_undefined()) {
             Some(symbol) => {
-                let mut text = StringBuilder::default();
+                let mut text = StringBuilder::new(rt, 0);
                 text.push_str("Symbol(");
                 text.push_string(rt, symbol.description().unwrap_or(JsString::EMPTY));
                 text.push_str(")");
@@ -166,7 +166,7 @@ fn raw(rt: &mut Runtime, call: &Call) -> JsResult {
     let template = rt.to_object(call.arg(0))?;
     let literals = rt.get(template, names::RAW)?;
     let literals = rt.to_object(literals)?;
-    let (count, mut text) = (rt.length_of(literals)?, StringBuilder::default());
+    let (count, mut text) = (rt.length_of(literals)?, StringBuilder::new(rt, 0));
     for index in 0..count {
         rt.check_stack()?;
         let literal = rt.get_index(literals, index)?;
@@ -317,7 +317,7 @@ fn value_of(rt: &mut Runtime, call: &Call) -> JsResult {
 
 /// <https://tc39.es/ecma262/#sec-createhtml>
 fn html(rt: &mut Runtime, call: &Call, tag: &str, attribute: Option<&str>) -> JsResult {
-    let (string, mut text) = (this_string(rt, call)?, StringBuilder::default());
+    let (string, mut text) = (this_string(rt, call)?, StringBuilder::new(rt, 0));
     text.push_str(&format!("<{tag}"));
     if let Some(attribute) = attribute {
         text.push_str(&format!(" {attribute}=\""));

@@ -120,7 +120,7 @@ impl<'a> Splicer<'a> {
 
     #[inline(always)]
     pub fn new(rt: &mut Runtime, string: Str) -> Splicer<'a> {
-        let out = StringBuilder::with_capacity(string.len().min(2 * Splicer::MIN_SHARED) + 32);
+        let out = StringBuilder::new(rt, string.len().min(2 * Splicer::MIN_SHARED) + 32);
         Splicer { string, subject: string.units(rt), head: 0, out, position: 0 }
     }
 

@@ -43,7 +43,7 @@ pub fn to_well_formed(rt: &mut Runtime, call: &Call) -> JsResult {
 
 /// Maps each stretch of well-formed text, and keeps the lone surrogates between them.
 fn map_text(rt: &mut Runtime, units: Units, map: impl Fn(&str) -> String) -> JsResult {
-    let (mut stretch, mut out) = (String::with_capacity(units.len()), StringBuilder::default());
+    let (mut stretch, mut out) = (String::with_capacity(units.len()), StringBuilder::new(rt, 0));
     for decoded in char::decode_utf16(units.iter()) {
         match decoded {
             Ok(character) => stretch.push(character),
