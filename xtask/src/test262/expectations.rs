@@ -75,3 +75,19 @@ impl fmt::Display for Expectations {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_run_changes_only_the_tests_that_it_selected() {
+        let mut list = Expectations::parse("# One\n# cause\na/fixed\na/fails\nb/other\n\n# Two\na/gone\n").unwrap();
+        let failed = || Outcome::Failed("why".into());
+        let results = [("a/fails", failed()), ("a/fixed", Outcome::Passed), ("a/new", failed())];
+        let changes = list.update(&results, |path| path.starts_with("a/"));
+        assert_eq!(changes, ["NO LONGER FAILS a/fixed", "NO LONGER FAILS a/gone", "FAIL a/new: why"]);
+        assert_eq!(list.to_string(), "# One\n# cause\na/fails\nb/other\n\n# Unexplained\na/new\n");
+        assert!(list.has_unexplained() && Expectations::parse("a/path").is_err());
+    }
+}

@@ -142,8 +142,9 @@ impl TypedArray {
         self.byte_offset as usize
     }
 
+    /// <https://tc39.es/ecma262/#sec-istypedarrayfixedlength>
     pub fn has_fixed_length(&self) -> bool {
-        self.buffer.max_byte_length().is_none()
+        self.buffer.max_byte_length().is_none() || self.buffer.is_shared() && !self.tracks_length
     }
 
     /// Where the elements are, for compiled code that keeps this object alive.
