@@ -41,6 +41,7 @@ impl ObjectData for Proxy {
         construct,
         is_constructor: |proxy| data(proxy).is_constructor,
         is_array: |rt, proxy| parts(rt, proxy).and_then(|[target, _]| rt.is_array(target.into())),
+        binding: |_, _| None,
         function_realm: |rt, proxy| parts(rt, proxy).and_then(|[target, _]| rt.function_realm(target)),
     });
 }

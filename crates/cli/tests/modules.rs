@@ -52,6 +52,17 @@ fn a_namespace_is_sorted_and_leaves_out_conflicts() {
 }
 
 #[test]
+fn hot_code_sees_a_namespace_change() {
+    let main = "import * as lib from './lib.js';
+        const read = (object) => object.step;
+        let sum = 0;
+        for (let i = 0; i < 2e5; i++) sum += read(lib), i >= 1e5 && lib.set(2);
+        console.log(sum, read({ step: 5 }), lib.absent);";
+    let lib = "export let step = 1; export function set(value) { step = value; }";
+    assert_prints("hot", &[("main.mjs", main), ("lib.js", lib)], "299999 5 undefined\n");
+}
+
+#[test]
 fn top_level_await_holds_back_importers_only() {
     let files = [
         ("main.mjs", "import { value } from './slow.js'; import './quick.js'; console.log('main', await value);"),

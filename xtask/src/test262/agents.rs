@@ -114,3 +114,33 @@ fn monotonic_now(_: &mut Runtime, _: &Call) -> JsResult {
     static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
     Ok((ORIGIN.elapsed().as_secs_f64() * 1e3).into())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn runtimes_on_other_threads_share_growth_updates_and_notifications() {
+        let script = "
+            for (let i = 0; i < 2; i++) $262.agent.start(`$262.agent.receiveBroadcast((buffer) => {
+                const cells = new Int32Array(buffer);
+                Atomics.wait(cells, 0, 0);
+                for (let i = 0; i < 1e5; i++) Atomics.add(cells, 1, 1);
+                $262.agent.report(cells.length);
+            })`);
+            const cells = new Int32Array(new SharedArrayBuffer(4, { maxByteLength: 16 }));
+            $262.agent.broadcast(cells.buffer, 0);
+            cells.buffer.grow(8);
+            for (let woken = 0; woken < 2; $262.agent.sleep(1)) woken += Atomics.notify(cells, 0);
+            const reports = [];
+            for (let report; reports.length < 2; $262.agent.sleep(1)) if (report = $262.agent.getReport()) reports.push(report);
+            [...reports, Atomics.load(cells, 1)].join()";
+        let mode = Mode { tier: crate::test262::TierName::Optimizer, stress: None };
+        let printed = mode.new_engine().enter(|rt| {
+            Host::install(rt, mode, None);
+            let result = rt.run_script(&Source::new("test".into(), script.as_bytes().into()));
+            result.map(|value| rt.describe_text(value)).map_err(|throw| crate::test262::execute::describe(rt, throw).1)
+        });
+        assert_eq!(printed.as_deref(), Ok("2,2,200000"));
+    }
+}

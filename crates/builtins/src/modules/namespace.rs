@@ -40,6 +40,7 @@ impl ObjectData for Namespace {
         construct: |rt, object, _, _| Err(rt.value_is_not(object.into(), "a constructor")),
         is_constructor: |_| false,
         is_array: |_, _| Ok(false),
+        binding: |object, key| object.to::<Custom<Namespace>>()?.exports.get()?.cells.get(&key.bits()).copied(),
         function_realm: |rt, _| Ok(rt.realm()),
     });
 }
@@ -48,6 +49,7 @@ impl ObjectData for Namespace {
 pub(super) fn cell(rt: &mut Runtime, module: Module) -> Gc<Context> {
     module.namespace.get().unwrap_or_else(|| {
         let namespace = rt.new_custom(None, Namespace { module, exports: OnceCell::new() });
+        rt.make_unique(namespace.object());
         let cell = rt.new_binding_cell(namespace.into());
         module.namespace.set(rt, module, Some(cell));
         cell

@@ -150,6 +150,10 @@ impl Builder<'_> {
         let holder = match access.action {
             Action::LoadOwn(_) => receiver,
             Action::LoadFrom(holder, _) => self.constant(holder),
+            Action::LoadBinding(cell) => {
+                let cell = self.constant(cell);
+                return Ok(self.load_slot_of_type(cell, 0, 0, Type::VALUE));
+            }
             Action::Absent => return Ok(self.undefined()),
             Action::StringLength => return Ok(self.string_length(receiver)),
             Action::ArrayLength => {

@@ -28,6 +28,10 @@ impl Builder<'_> {
     }
 
     pub(super) fn load_slot(&mut self, context: Value, depth: u16, slot: u32) -> Value {
+        self.load_slot_of_type(context, depth, slot, VALUE_OR_HOLE)
+    }
+
+    pub(super) fn load_slot_of_type(&mut self, context: Value, depth: u16, slot: u32, ty: Type) -> Value {
         let context = self.ancestor(context, depth);
         if let Some(known) = self.as_constant(context).and_then(JsValue::to::<Context>) {
             let (value, shape) = (known.slot(slot), known.shape());
@@ -37,7 +41,7 @@ impl Builder<'_> {
             }
         }
         let field = self.slot_field(slot);
-        self.load(context, field, VALUE_OR_HOLE)
+        self.load(context, field, ty)
     }
 
     pub(super) fn store_slot(&mut self, context: Value, depth: u16, slot: u32, value: Value) -> Built<()> {

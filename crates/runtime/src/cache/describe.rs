@@ -2,7 +2,7 @@
 
 use crate::assumptions::{MAX_FLUSHES, filter_bit};
 use crate::object::is_lazy_function_key;
-use crate::{Attributes, Key, Kind, Obj, Property, Representation, Runtime, ShapeId, Slot, names};
+use crate::{Attributes, Context, Gc, Key, Kind, Obj, Property, Representation, Runtime, ShapeId, Slot, names};
 use smallvec::SmallVec;
 
 /// A longer prototype chain is not worth caching through.
@@ -24,6 +24,8 @@ pub enum Action {
     LoadOwn(Slot),
     /// Into a receiver with a shared shape, if the value fits the representation.
     StoreOwn(Slot, Representation),
+    /// From the cell of an initialized export, for a module namespace.
+    LoadBinding(Gc<Context>),
     ArrayLength,
     StringLength,
     // The rest rely on unique shapes.
@@ -78,6 +80,10 @@ impl Runtime {
             });
         } else if shape.is_primitive() && (mode != AccessMode::Load || key.is_private()) {
             return None;
+        } else if mode == AccessMode::Load && !shape.is_primitive() && self.shapes[shape].kind == Kind::Exotic {
+            let object = self.shapes[shape].owner()?;
+            let cell = (object.exotic_methods()?.binding)(object, key)?;
+            return (!cell.slot(0).is_hole()).then_some(Action::LoadBinding(cell));
         }
         let start = if shape.is_primitive() { self.primitive_prototype(shape)?.shape() } else { shape };
         let inherits = mode != AccessMode::Define && !key.is_private();

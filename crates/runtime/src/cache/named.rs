@@ -23,6 +23,7 @@ impl Case {
             match self.action {
                 Action::LoadOwn(slot) => Some(cell().cast::<crate::Object>().slot(slot).get()),
                 Action::LoadFrom(holder, slot) if self.epoch == rt.cache_epoch => Some(holder.slot(slot).get()),
+                Action::LoadBinding(binding) => Some(binding.slot(0)),
                 Action::ArrayLength => Some(cell().cast::<ArrayObject>().length().into()),
                 Action::StringLength => Some(Value::int(cell().cast::<crate::JsString>().len() as i32)),
                 Action::Absent if self.epoch == rt.cache_epoch => Some(Value::UNDEFINED),

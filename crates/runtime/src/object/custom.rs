@@ -35,6 +35,9 @@ pub struct ExoticMethods {
     pub construct: fn(&mut Runtime, Obj, &[Value], Value) -> JsResult,
     pub is_constructor: fn(Obj) -> bool,
     pub is_array: fn(&mut Runtime, Obj) -> JsResult<bool>,
+    /// For an object with a unique shape: the cell that reading this key will always read, which the object keeps
+    /// alive. Caches use it in place of `get`.
+    pub binding: fn(Obj, Key) -> Option<Gc<crate::Context>>,
     pub function_realm: fn(&mut Runtime, Obj) -> JsResult<RealmId>,
 }
 

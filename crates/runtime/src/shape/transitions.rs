@@ -189,7 +189,7 @@ impl Runtime {
     }
 
     /// Gives the object a shape of its own.
-    pub(crate) fn make_unique(&mut self, object: Obj) {
+    pub fn make_unique(&mut self, object: Obj) {
         self.reify_function(object);
         let from = object.shape();
         if self.shapes[from].is_unique() {
