@@ -85,11 +85,6 @@ fn acosh(x: f64) -> f64 {
     if x < 1.0 { f64::NAN } else { libm::acosh(x) }
 }
 
-/// <https://tc39.es/ecma262/#sec-math.exp>. At 1, `libm` gives the neighbour of `Math.E`.
-fn exp(x: f64) -> f64 {
-    if x == 1.0 { std::f64::consts::E } else { libm::exp(x) }
-}
-
 /// <https://tc39.es/ecma262/#sec-math.atan2>
 extern "C" fn atan2(y: f64, x: f64) -> f64 {
     canonical(libm::atan2(y, x))
