@@ -97,7 +97,7 @@ fn eval_sees_the_scopes_around_it() {
     let sites: Vec<_> = functions.iter().flat_map(|(_, bytecode)| &bytecode.eval_sites).collect();
     let eval =
         |text, site: usize| compile_eval(&source(text), Some(sites[site]), options()).map_err(|error| error.message);
-    let listing = eval("a", 0).unwrap().bytecode(0).unwrap().to_string();
+    let listing = eval("a", 0).unwrap().bytecode(options().stack_limit).unwrap().to_string();
     assert!(listing.contains("LoadSlot") && !listing.contains("LoadGlobal"), "{listing}");
     assert_eq!(eval("var b", 0).unwrap_err(), "Identifier 'b' has already been declared");
     assert!(eval("this.#p; super.x", 1).is_ok());
