@@ -6,8 +6,11 @@ use kickdown::{Dump, FileLoader, Runtime, Stream, Stress, Tier};
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
 
 const BAD_USAGE: u8 = 2;
+const TIMED_OUT: u8 = 124;
+const OUT_OF_MEMORY: u8 = 125;
 
 /// A JavaScript engine with a speculative optimizing JIT
 #[derive(Parser)]
@@ -28,6 +31,13 @@ struct Arguments {
     /// Run EXPRESSION and print its value
     #[arg(short, long, value_name = "EXPRESSION", group = "program", allow_hyphen_values = true)]
     print: Option<String>,
+
+    /// Stop after this long, with status 124
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    timeout: Option<Duration>,
+    /// Stop, with status 125, when the program needs more memory than this, such as 128M or 2G
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    max_memory: Option<usize>,
 
     /// The highest tier that code may reach
     #[arg(long, value_enum, default_value_t = TierName::Optimizer)]
@@ -72,6 +82,18 @@ enum DumpName {
     Asm,
 }
 
+fn parse_seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse().ok().filter(|&seconds| seconds > 0.0);
+    seconds
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("expected a number of seconds above 0".into())
+}
+
+fn parse_size(text: &str) -> Result<usize, String> {
+    let bytes = parse_size::Config::new().with_binary().parse_size(text).map_err(|error| error.to_string())?;
+    usize::try_from(bytes).ok().filter(|&bytes| bytes >= 1 << 20).ok_or("expected at least 1M".into())
+}
+
 fn write_line(stream: Stream, line: &str) {
     let line = format!("{line}\n");
     let written = match stream {
@@ -107,7 +129,10 @@ fn build_runtime(arguments: &Arguments) -> Runtime {
     let dumps: Vec<_> = arguments.dump.iter().map(dump).collect();
     let builder =
         Runtime::builder().tier(tier).dump(&dumps, &arguments.filter).console(write_line).module_loader(FileLoader);
-    arguments.stress.iter().map(stress).fold(builder, kickdown::Builder::stress).build()
+    let builder = arguments.max_memory.into_iter().fold(builder, kickdown::Builder::memory_limit);
+    let mut rt = arguments.stress.iter().map(stress).fold(builder, kickdown::Builder::stress).build();
+    rt.set_deadline(arguments.timeout.and_then(|timeout| Instant::now().checked_add(timeout)));
+    rt
 }
 
 fn main() -> ExitCode {
@@ -125,9 +150,10 @@ fn main() -> ExitCode {
                 return ExitCode::from(BAD_USAGE);
             }
         },
-        (None, Some(expression)) => {
-            rt.evaluate_to_text("[eval]", expression).map(|text| write_line(Stream::Output, &text))
-        }
+        (None, Some(expression)) => rt
+            .eval_named("[eval]", expression)
+            .and_then(|value| rt.inspect(&value))
+            .map(|text| write_line(Stream::Output, &text)),
         (None, None) => rt.run_script("[eval]", arguments.eval.unwrap_or_default()),
     };
     if let Err(error) = &result {
@@ -138,5 +164,10 @@ fn main() -> ExitCode {
     }
     // The process is ending, so freeing the heap would only cost time.
     std::mem::forget(rt);
-    if result.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    match result.map_err(|error| error.kind()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(kickdown::ErrorKind::Timeout) => TIMED_OUT.into(),
+        Err(kickdown::ErrorKind::OutOfMemory) => OUT_OF_MEMORY.into(),
+        Err(_) => ExitCode::FAILURE,
+    }
 }

@@ -82,6 +82,9 @@ pub struct Runtime {
     pub(crate) jit_hooks: Option<&'static JitHooks>,
     /// The compiler's own state.
     pub jit: Option<Box<dyn Any + Send>>,
+    /// The embedder's own state.
+    pub host: Option<Box<dyn Any + Send>>,
+    pub(crate) roots: Arc<crate::handles::Roots>,
     pub options: Options,
     pub collector_stats: CollectorStats,
 }
@@ -148,6 +151,8 @@ impl Runtime {
             library_state: None,
             jit_hooks: None,
             jit: None,
+            host: None,
+            roots: Arc::default(),
             options,
             collector_stats: CollectorStats::default(),
         })
@@ -165,17 +170,27 @@ impl Runtime {
             return work(self);
         }
         self.stack_base = stack::pointer();
-        let lowest = stack::lowest_address()
-            .filter(|&lowest| lowest < self.stack_base)
-            .unwrap_or(self.stack_base - FALLBACK_STACK);
-        self.real_stack_limit =
-            (lowest + STACK_RESERVE).max(self.stack_base.saturating_sub(self.options.stack_limit.unwrap_or(MAX_STACK)));
+        self.real_stack_limit = Runtime::stack_limit_within(self.options.stack_limit.unwrap_or(MAX_STACK));
         self.take_request();
         let entered = Entered(self);
         below(entered.0, work)
     }
 
+    /// The lowest address that may be reached by work that starts here and may use `bytes` of this thread's stack.
+    #[inline]
+    fn stack_limit_within(bytes: usize) -> usize {
+        let here = stack::pointer();
+        let lowest = stack::lowest_address().filter(|&lowest| lowest < here).unwrap_or(here - FALLBACK_STACK);
+        (lowest + STACK_RESERVE).max(here.saturating_sub(bytes))
+    }
+
+    /// The stack limit for work outside any runtime.
+    pub fn thread_stack_limit() -> usize {
+        Runtime::stack_limit_within(MAX_STACK)
+    }
+
     /// Whether this is within [`Runtime::enter`].
+    #[inline]
     pub fn is_entered(&self) -> bool {
         self.stack_base != 0
     }
@@ -243,6 +258,7 @@ impl Runtime {
     pub(crate) fn trace_roots(&self, tracer: &mut Tracer) {
         [self.new_target, self.exception].trace(tracer);
         self.realms.trace(tracer);
+        self.roots.trace(tracer);
         self.shapes.trace_roots(tracer);
         tracer.shape(self.allocating_shape);
         if let Some(state) = &self.library_state {

@@ -73,7 +73,7 @@ impl Mode {
             StressName::Deopt => Stress::Deopt(1),
             StressName::Gc => Stress::Gc,
         });
-        stress.into_iter().fold(builder, kickdown::Builder::stress).build_engine()
+        stress.into_iter().fold(builder, kickdown::Builder::stress).build().into_engine()
     }
 }
 

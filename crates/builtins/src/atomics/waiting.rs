@@ -9,7 +9,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 /// How long a blocked runtime may go without looking for an interrupt.
-const INTERRUPT_LATENCY: Duration = Duration::from_millis(10);
+const INTERRUPT_LATENCY: Duration = Duration::from_millis(4);
 
 struct AsyncWait {
     waiter: Waiter,

@@ -66,6 +66,7 @@ fn construct<const SHARED: bool>(rt: &mut Runtime, call: &Call) -> JsResult {
     if !SHARED {
         return rt.new_array_buffer(prototype, length, maximum).map(Value::from);
     }
+    rt.reserve_buffer(length)?;
     let memory = SharedMemory::new(length, maximum).ok_or_else(|| rt.range_error("Array buffer allocation failed"))?;
     Ok(rt.new_shared_buffer(prototype, memory).into())
 }
@@ -115,6 +116,9 @@ fn resize<const SHARED: bool>(rt: &mut Runtime, call: &Call) -> JsResult {
     let buffer = this_buffer::<SHARED>(rt, call)?;
     let maximum = buffer.max_byte_length().ok_or_else(|| bad_value(rt, call.this, "is not resizable"))?;
     let (length, old) = (rt.to_index(call.arg(0), INVALID_LENGTH)?, attached_length(rt, buffer)?);
+    if length <= maximum as u64 {
+        rt.reserve_buffer(length.saturating_sub(old))?;
+    }
     match buffer.shared_memory() {
         Some(memory) if memory.grow(length as usize) => {}
         None if length <= maximum as u64 => buffer.resize(rt, length as usize),

@@ -4,9 +4,9 @@ use super::load::Request;
 use super::*;
 use crate::promise::{self, Handle as Promise, Reaction};
 
-/// An `import()` whose module is loaded.
+/// An `import()` under way.
 struct Import {
-    module: Module,
+    request: Request,
     promise: Promise,
 }
 
@@ -22,6 +22,10 @@ impl Import {
     fn of<'a>(call: &Call) -> &'a Import {
         call.callee.data.get().data::<Import>().expect("it captured an import").get()
     }
+
+    fn module(&self, rt: &mut Runtime) -> JsResult<Module> {
+        Ok(self.request.load(rt)?.expect("a request that has been loaded stays so"))
+    }
 }
 
 fn source_of<'a>(closure: Value) -> &'a Arc<Source> {
@@ -34,13 +38,47 @@ fn reject_if_thrown(rt: &mut Runtime, promise: Promise, result: JsResult<()>) ->
 
 /// <https://tc39.es/ecma262/#sec-evaluate-import-call>
 pub(crate) fn dynamic_import(rt: &mut Runtime, closure: Value, specifier: Value, options: Value) -> JsResult {
-    static LOADED: NativeSpec = NativeSpec::new("", 0, link_and_evaluate);
     let promise = promise::new(rt);
     let started = rt.to_string(specifier).and_then(|specifier| {
         let (specifier, attributes) = (specifier.to_rust(rt), attributes(rt, options)?);
-        let importer = &source_of(closure).origin().name;
-        let module = Request { importer, specifier, attributes, location: None }.load(rt)?;
-        let import = rt.new_custom(None, Import { module, promise });
+        let request =
+            Request { importer: source_of(closure).origin().name.clone(), specifier, attributes, location: None };
+        let import = rt.new_custom(None, Import { request, promise });
+        advance(rt, import)
+    });
+    reject_if_thrown(rt, promise, started).map(|()| promise.into())
+}
+
+/// An `import()` by the host, whose rejection does not count as unhandled.
+pub fn import(rt: &mut Runtime, specifier: &str, importer: &str) -> JsResult {
+    let request =
+        Request { importer: importer.into(), specifier: specifier.into(), attributes: Vec::new(), location: None };
+    let promise = promise::new(rt);
+    promise::mark_handled(promise);
+    let import = rt.new_custom(None, Import { request, promise });
+    advance(rt, import).map(|()| promise.into())
+}
+
+/// Takes what an async loader has given, and lets the imports that wait try again.
+pub fn deliver(rt: &mut Runtime, name: String, kind: ModuleKind, text: Result<String, String>) -> JsResult<()> {
+    state(rt).fetched.insert((kind, name), Some(text));
+    let parked = std::mem::take(&mut state(rt).parked);
+    parked.iter().try_for_each(|import| advance(rt, import.data().expect("only imports are parked")))
+}
+
+fn park(rt: &mut Runtime, import: Value) -> JsResult<()> {
+    let mut parked = std::mem::take(&mut state(rt).parked);
+    let pushed = parked.push(rt, import);
+    state(rt).parked = parked;
+    pushed
+}
+
+fn advance(rt: &mut Runtime, import: Gc<Custom<Import>>) -> JsResult<()> {
+    static LOADED: NativeSpec = NativeSpec::new("", 0, link_and_evaluate);
+    let started = import.request.load(rt).and_then(|module| {
+        if module.is_none() {
+            return park(rt, import.into());
+        }
         let on_fulfilled = rt.new_native(&LOADED, import.into()).into();
         promise::await_value(
             rt,
@@ -48,7 +86,7 @@ pub(crate) fn dynamic_import(rt: &mut Runtime, closure: Value, specifier: Value,
             Reaction { on_fulfilled, ..Reaction::forwarding_to(Value::UNDEFINED) },
         )
     });
-    reject_if_thrown(rt, promise, started).map(|()| promise.into())
+    reject_if_thrown(rt, import.promise, started)
 }
 
 fn attributes(rt: &mut Runtime, options: Value) -> JsResult<Vec<(String, String)>> {
@@ -73,16 +111,21 @@ fn attributes(rt: &mut Runtime, options: Value) -> JsResult<Vec<(String, String)
 /// <https://tc39.es/ecma262/#sec-ContinueDynamicImport>
 fn link_and_evaluate(rt: &mut Runtime, call: &Call) -> JsResult {
     static FULFILLED: NativeSpec = NativeSpec::new("", 0, |rt, call| {
-        let namespace = namespace::cell(rt, Import::of(call).module).slot(0);
+        let module = Import::of(call).module(rt)?;
+        let namespace = namespace::cell(rt, module).slot(0);
         promise::resolve(rt, Import::of(call).promise, namespace).map(|()| Value::UNDEFINED)
     });
     static REJECTED: NativeSpec = NativeSpec::new("", 0, |rt, call| {
         promise::reject(rt, Import::of(call).promise, call.arg(0)).map(|()| Value::UNDEFINED)
     });
-    let &Import { module, promise } = Import::of(call);
-    let started = link(rt, module)
-        .and_then(|()| evaluate::evaluate(rt, module))
-        .map(|evaluation| evaluate::when_settled(rt, evaluation, [&FULFILLED, &REJECTED], call.callee.data.get()));
+    let (module, promise, import) = (Import::of(call).module(rt)?, Import::of(call).promise, call.callee.data.get());
+    let started = link::try_link(rt, module).and_then(|is_linked| {
+        if !is_linked {
+            return park(rt, import);
+        }
+        evaluate::evaluate(rt, module)
+            .map(|evaluation| evaluate::when_settled(rt, evaluation, [&FULFILLED, &REJECTED], import))
+    });
     reject_if_thrown(rt, promise, started).map(|()| Value::UNDEFINED)
 }
 

@@ -2,18 +2,30 @@
 
 use super::evaluate::Status;
 use super::*;
-use std::collections::HashSet;
 
-/// Loads all that a module needs, and links it. After an error, none of those modules counts as linked.
-/// <https://tc39.es/ecma262/#sec-moduledeclarationlinking>
+/// Loads all that a module needs, and links it. It fails if the loader has to be waited for.
 pub fn link(rt: &mut Runtime, root: Module) -> JsResult<()> {
+    if try_link(rt, root)? {
+        return Ok(());
+    }
+    let message = format!("The imports of {} have to be waited for; use import_async", root.source.name);
+    Err(rt.throw_error_at(ErrorKind::Error, &message, None))
+}
+
+/// Gives false while the loader is at work. Then, and after an error, none of the modules counts as linked.
+/// <https://tc39.es/ecma262/#sec-moduledeclarationlinking>
+pub(super) fn try_link(rt: &mut Runtime, root: Module) -> JsResult<bool> {
+    let mut is_loaded = true;
     let (mut pending, mut seen, mut unlinked) = (vec![root], HashSet::new(), Vec::new());
     while let Some(module) = pending.pop() {
         if module.progress.status.get() == Status::Unlinked && seen.insert(module) {
-            load::load_dependencies(rt, module)?;
+            is_loaded &= load::load_dependencies(rt, module)?;
             pending.extend(module.dependencies.borrow().iter().rev());
             unlinked.push(module);
         }
+    }
+    if !is_loaded {
+        return Ok(false);
     }
     // Dependencies go first, so that an error points to the declaration at fault and not to one that relies on it.
     for &module in unlinked.iter().rev() {
@@ -27,7 +39,7 @@ pub fn link(rt: &mut Runtime, root: Module) -> JsResult<()> {
         }
     }
     unlinked.iter().for_each(|module| module.progress.status.set(Status::Linked));
-    Ok(())
+    Ok(true)
 }
 
 fn imported_cell(rt: &mut Runtime, importer: Module, import: &ModuleImport) -> JsResult<Gc<Context>> {

@@ -5,9 +5,14 @@ use super::*;
 /// What an import's `type` attribute asks for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum ModuleKind {
+    /// There is no `type` attribute.
     JavaScript,
+    /// `with { type: "json" }`
     Json,
 }
+
+/// The text of a module, to come.
+pub type ModuleFuture = std::pin::Pin<Box<dyn Future<Output = Result<String, String>> + Send>>;
 
 /// Finds and reads modules. An `Err` gives the reason, which the importer gets in an exception.
 pub trait ModuleLoader: Send {
@@ -16,7 +21,14 @@ pub trait ModuleLoader: Send {
     fn resolve(&self, specifier: &str, importer: &str) -> Result<String, String>;
 
     /// The text of the module with a name that `resolve` gave.
-    fn load(&self, name: &str, kind: ModuleKind) -> Result<String, String>;
+    fn load(&self, _name: &str, _kind: ModuleKind) -> Result<String, String> {
+        Err("there is no such module".into())
+    }
+
+    /// Like `load`, for a module that has to be waited for. This is asked first.
+    fn load_async(&self, _name: &str, _kind: ModuleKind) -> Option<ModuleFuture> {
+        None
+    }
 
     /// The properties of a module's `import.meta`.
     fn meta(&self, _name: &str) -> Vec<(String, String)> {
@@ -28,6 +40,25 @@ pub fn set_loader(rt: &mut Runtime, loader: Box<dyn ModuleLoader>) {
     state(rt).loader = Some(loader);
 }
 
+/// The futures that the loader has given since this was last called. Each result is for [`deliver`].
+pub fn take_fetches(rt: &mut Runtime) -> Vec<(String, ModuleKind, ModuleFuture)> {
+    std::mem::take(&mut state(rt).new_fetches)
+}
+
+/// Makes a module of these properties of an object. The specifier `name` then means it, without resolving.
+pub fn define(rt: &mut Runtime, name: &str, keys: &[Value], object: Obj) -> JsResult<()> {
+    let (holder, mut exports) = (rt.new_unique_object(None), HashMap::new());
+    for key in keys.iter().map(|&key| Key::listed(key)) {
+        let value = rt.get(object, key)?;
+        let cell = rt.new_binding_cell(value);
+        rt.create_data_property(holder, key, cell.into())?;
+        exports.insert(Text::from_wtf8(key.to_string().as_bytes()), Export::Local(cell));
+    }
+    register(rt, ModuleKind::JavaScript, Source::new(name.into(), [].into()), None, holder.into(), exports)?;
+    state(rt).defined.insert(name.into());
+    Ok(())
+}
+
 /// Compiles a module, which imports that resolve to its name then get.
 pub fn parse(rt: &mut Runtime, source: &Arc<Source>) -> JsResult<Module> {
     let code = rt.compile(|options| kickdown_bytecode::compile_module(source, options))?;
@@ -36,7 +67,7 @@ pub fn parse(rt: &mut Runtime, source: &Arc<Source>) -> JsResult<Module> {
     let local = code.local_exports.iter().map(|(name, slot)| (name.clone(), Export::Local(cell(*slot))));
     let indirect = code.indirect_exports.iter().map(|(name, import)| (name.clone(), Export::Indirect(import.clone())));
     let exports = local.chain(indirect).collect();
-    register(rt, source.clone(), Some(code), body, exports)
+    register(rt, ModuleKind::JavaScript, source.clone(), Some(code), body, exports)
 }
 
 pub(super) fn context_of(body: Value) -> Gc<Context> {
@@ -53,17 +84,24 @@ fn parse_json(rt: &mut Runtime, name: &str, text: &str) -> JsResult<Module> {
         Err(rt.syntax_error(message))
     })?;
     let cell = rt.new_binding_cell(value);
-    register(rt, Source::new(name.into(), [].into()), None, cell.into(), [(default_name(), Export::Local(cell))].into())
+    register(
+        rt,
+        ModuleKind::Json,
+        Source::new(name.into(), [].into()),
+        None,
+        cell.into(),
+        [(default_name(), Export::Local(cell))].into(),
+    )
 }
 
 fn register(
     rt: &mut Runtime,
+    kind: ModuleKind,
     source: Arc<Source>,
     code: Option<kickdown_bytecode::Module>,
     body: Value,
     exports: HashMap<Text, Export>,
 ) -> JsResult<Module> {
-    let kind = if code.is_some() { ModuleKind::JavaScript } else { ModuleKind::Json };
     let (dependencies, progress) = Default::default();
     let (namespace, meta) = (Field::new(None), Field::new(None));
     let module = rt.new_custom(None, Record { source, code, body, exports, dependencies, namespace, meta, progress });
@@ -78,14 +116,14 @@ fn register(
 }
 
 /// An import's specifier and attributes, and for a declaration where it stands.
-pub(super) struct Request<'a> {
-    pub importer: &'a str,
+pub(super) struct Request {
+    pub importer: String,
     pub specifier: String,
     pub attributes: Vec<(String, String)>,
     pub location: Option<Location>,
 }
 
-impl Request<'_> {
+impl Request {
     fn fail(&self, rt: &mut Runtime, kind: ErrorKind, reason: &str) -> Throw {
         let message = format!("Cannot import '{}' from {}: {reason}", self.specifier, self.importer);
         rt.throw_error_at(kind, &message, self.location.clone())
@@ -109,40 +147,59 @@ impl Request<'_> {
         answer.map_err(|reason| self.fail(rt, ErrorKind::Error, &reason))
     }
 
-    /// <https://tc39.es/ecma262/#sec-HostLoadImportedModule>
-    pub fn load(&self, rt: &mut Runtime) -> JsResult<Module> {
-        let (realm, kind) = (rt.realm(), self.kind(rt)?);
-        let key = (realm, kind, self.importer.into(), self.specifier.clone());
-        if let Some(&module) = state(rt).by_request.get(&key) {
-            return Ok(module);
+    /// `None` while the loader is at work.
+    fn text(&self, rt: &mut Runtime, name: &str, kind: ModuleKind) -> JsResult<Option<String>> {
+        let (state, key) = (state(rt), (kind, name.to_string()));
+        if let Some(fetched) = state.fetched.get(&key).cloned() {
+            return fetched.transpose().map_err(|reason| self.fail(rt, ErrorKind::Error, &reason));
         }
-        let name = self.ask(rt, |loader| loader.resolve(&self.specifier, self.importer))?;
+        let Some(future) = state.loader.as_ref().and_then(|loader| loader.load_async(name, kind)) else {
+            return self.ask(rt, |loader| loader.load(name, kind)).map(Some);
+        };
+        state.new_fetches.push((name.into(), kind, future));
+        state.fetched.insert(key, None);
+        Ok(None)
+    }
+
+    /// `None` while the loader is at work. <https://tc39.es/ecma262/#sec-HostLoadImportedModule>
+    pub fn load(&self, rt: &mut Runtime) -> JsResult<Option<Module>> {
+        let (realm, kind) = (rt.realm(), self.kind(rt)?);
+        let key = (realm, kind, self.importer.clone(), self.specifier.clone());
+        if let Some(&module) = state(rt).by_request.get(&key) {
+            return Ok(Some(module));
+        }
+        let name = if state(rt).defined.contains(&self.specifier) {
+            self.specifier.clone()
+        } else {
+            self.ask(rt, |loader| loader.resolve(&self.specifier, &self.importer))?
+        };
         let module = match state(rt).by_name.get(&(realm, kind, name.clone())) {
             Some(&module) => module,
-            None => {
-                let text = self.ask(rt, |loader| loader.load(&name, kind))?;
-                match kind {
-                    ModuleKind::JavaScript => parse(rt, &Source::new(name, text.into_bytes().into()))?,
-                    ModuleKind::Json => parse_json(rt, &name, &text)?,
-                }
-            }
+            None => match (self.text(rt, &name, kind)?, kind) {
+                (None, _) => return Ok(None),
+                (Some(text), ModuleKind::JavaScript) => parse(rt, &Source::new(name, text.into_bytes().into()))?,
+                (Some(text), ModuleKind::Json) => parse_json(rt, &name, &text)?,
+            },
         };
         state(rt).by_request.insert(key, module);
-        Ok(module)
+        Ok(Some(module))
     }
 }
 
-pub(super) fn load_dependencies(rt: &mut Runtime, module: Module) -> JsResult<()> {
-    let loaded = module.dependencies.borrow().len();
+/// Gives whether all are loaded. It asks for each even so, for an async loader to fetch them side by side.
+pub(super) fn load_dependencies(rt: &mut Runtime, module: Module) -> JsResult<bool> {
+    let (loaded, mut is_complete) = (module.dependencies.borrow().len(), true);
     for request in module.code.iter().flat_map(|code| &code.requests[loaded..]) {
         let request = Request {
-            importer: &module.source.name,
+            importer: module.source.name.clone(),
             specifier: request.specifier.to_string(),
             attributes: request.attributes.iter().map(|(key, value)| (key.to_string(), value.to_string())).collect(),
             location: Some(module.location(request.position)),
         };
-        let dependency = request.load(rt)?;
-        module.dependencies.borrow_mut().push(dependency);
+        match request.load(rt)? {
+            Some(dependency) if is_complete => module.dependencies.borrow_mut().push(dependency),
+            _ => is_complete = false,
+        }
     }
-    Ok(())
+    Ok(is_complete)
 }

@@ -9,15 +9,16 @@ mod link;
 mod load;
 mod namespace;
 
+pub use dynamic::{deliver, import};
 pub(crate) use dynamic::{dynamic_import, import_meta};
 pub use evaluate::run;
 pub use link::link;
-pub use load::{ModuleKind, ModuleLoader, parse, set_loader};
+pub use load::{ModuleFuture, ModuleKind, ModuleLoader, define, parse, set_loader, take_fetches};
 
 use crate::prelude::*;
 use kickdown_bytecode::{ModuleImport, Source, Text};
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 /// <https://tc39.es/ecma262/#sec-abstract-module-records>
@@ -25,9 +26,9 @@ pub type Module = Gc<Custom<Record>>;
 
 pub struct Record {
     source: Arc<Source>,
-    /// A JSON module has none.
+    /// A JSON module has none, nor has one that the host defines.
     code: Option<kickdown_bytecode::Module>,
-    /// The closure that evaluates the code, or a JSON module's cell.
+    /// The closure that evaluates the code, or for a module without code what holds its cells.
     body: Value,
     exports: HashMap<Text, Export>,
     /// The module of each request that has been loaded so far.
@@ -82,12 +83,21 @@ pub struct State {
     by_source: HashMap<*const Source, Module>,
     /// What each importer's requests have led to, which must not change.
     by_request: HashMap<(RealmId, ModuleKind, String, String), Module>,
+    /// The names of the modules that the host has defined.
+    defined: HashSet<String>,
+    /// What an async loader has given, or `None` while it is at work.
+    fetched: HashMap<(ModuleKind, String), Option<Result<String, String>>>,
+    /// Its futures, until the host takes them.
+    new_fetches: Vec<(String, ModuleKind, ModuleFuture)>,
+    /// The dynamic imports that wait for it.
+    parked: List,
     async_evaluation_count: u64,
 }
 
 impl Trace for State {
     fn trace(&self, tracer: &mut Tracer) {
         self.all.trace(tracer);
+        self.parked.trace(tracer);
     }
 }
 

@@ -22,7 +22,8 @@ pub struct Jobs {
     rejected: List,
     /// At this length, those that have a handler by now are dropped.
     rejected_limit: usize,
-    unhandled: Option<Value>,
+    /// How many of those have been reported.
+    reported_count: usize,
 }
 
 impl Trace for Jobs {
@@ -35,7 +36,6 @@ impl Trace for Jobs {
             }
         }
         self.rejected.trace(tracer);
-        self.unhandled.trace(tracer);
     }
 }
 
@@ -65,16 +65,26 @@ pub fn track_rejection(rt: &mut Runtime, promise: Handle) -> JsResult<()> {
     if rejected.len() >= jobs(rt).rejected_limit {
         let all = std::mem::take(&mut rejected);
         all.iter().filter_map(as_unhandled).try_for_each(|promise| rejected.push(rt, promise))?;
-        jobs(rt).rejected_limit = rejected.len() * 2 + 16;
+        (jobs(rt).rejected_limit, jobs(rt).reported_count) = (rejected.len() * 2 + 16, 0);
     }
     rejected.push(rt, promise)?;
     jobs(rt).rejected = rejected;
     Ok(())
 }
 
-/// The reason of the first rejection that still had no handler when [`run_jobs`] ended, since this was last called.
+/// After [`run_jobs`], gives the reason of each rejection that still has no handler, in order.
+#[inline]
 pub fn take_unhandled_rejection(rt: &mut Runtime) -> Option<Value> {
-    jobs(rt).unhandled.take()
+    let jobs = jobs(rt);
+    while let Some(promise) = jobs.rejected.get(jobs.reported_count).map(as_unhandled) {
+        jobs.reported_count += 1;
+        if let Some(promise) = promise {
+            super::mark_handled(promise);
+            return Some(promise.value.get());
+        }
+    }
+    (jobs.rejected, jobs.reported_count) = Default::default();
+    None
 }
 
 /// Forgets the work of a script that was stopped.
@@ -95,10 +105,7 @@ pub fn run_jobs(rt: &mut Runtime) -> JsResult<()> {
             break;
         }
     }
-    let jobs = jobs(rt);
-    let first = std::mem::take(&mut jobs.rejected).iter().find_map(as_unhandled);
-    jobs.unhandled = jobs.unhandled.or(first.map(|promise| promise.value.get()));
-    jobs.queue.shrink_to(1024);
+    jobs(rt).queue.shrink_to(1024);
     Ok(())
 }
 

@@ -69,6 +69,11 @@ impl Reaction {
     }
 }
 
+/// Keeps a promise's rejection from counting as unhandled.
+pub fn mark_handled(promise: Handle) {
+    promise.is_handled.set(true);
+}
+
 /// A pending promise.
 #[inline]
 pub fn new(rt: &mut Runtime) -> Handle {

@@ -85,6 +85,8 @@ impl Interpreter<'_> {
         continuation: Continuation,
         result: Reg,
     ) -> Step {
+        // Recursion can go on for ever without a loop.
+        self.rt.check_stack()?;
         self.frame = self.rt.push_frame(closure, this, args, Return { continuation, pc: self.next, result })?;
         self.next = self.pc();
         Ok(())

@@ -55,7 +55,7 @@ impl ObjectData for ArrayBuffer {}
 
 impl Trace for ArrayBuffer {
     fn trace(&self, tracer: &mut Tracer) {
-        tracer.outside_bytes(self.length.get());
+        tracer.outside_bytes(self.byte_length());
     }
 }
 
@@ -112,6 +112,15 @@ impl ArrayBuffer {
     pub fn bytes<'a>(&self, _: &'a Runtime) -> &'a [Cell<u8>] {
         // SAFETY: `length` bytes are allocated and initialized.
         unsafe { std::slice::from_raw_parts(self.data().cast(), self.byte_length()) }
+    }
+
+    /// Like [`ArrayBuffer::bytes`], for a caller that writes to no buffer while the slice lives.
+    ///
+    /// # Safety
+    /// The buffer is not shared, and nothing writes through [`ArrayBuffer::bytes`] meanwhile.
+    pub unsafe fn frozen_bytes<'a>(&self, _: &'a Runtime) -> &'a [u8] {
+        // SAFETY: `length` bytes are allocated and initialized, and the caller sees that they stay as they are.
+        unsafe { std::slice::from_raw_parts(self.data(), self.byte_length()) }
     }
 
     /// Like [`ArrayBuffer::bytes`], but no other slice of any buffer can exist meanwhile.
@@ -175,6 +184,7 @@ impl Runtime {
         max_length: Option<u64>,
     ) -> JsResult<Gc<Custom<ArrayBuffer>>> {
         self.collect_if_due();
+        self.reserve_buffer(length)?;
         let Some(allocation) = Allocation::zeroed(max_length.unwrap_or(length).max(length)) else {
             return Err(self.range_error("Array buffer allocation failed"));
         };
@@ -182,6 +192,11 @@ impl Runtime {
         buffer.poisons = self.options.stress_collector;
         buffer.allocation.set(Some(allocation));
         Ok(self.adopt_buffer(prototype, buffer))
+    }
+
+    /// Checks the memory limit. A length that no buffer can have is left to fail as a `RangeError`.
+    pub fn reserve_buffer(&mut self, length: u64) -> JsResult<()> {
+        if length > ArrayBuffer::MAX_LENGTH as u64 { Ok(()) } else { self.reserve_memory(length as usize) }
     }
 
     /// A `SharedArrayBuffer`, over memory that may come from another runtime.

@@ -28,8 +28,7 @@ impl Runtime {
     pub fn new_record(&mut self, fields: &[(Key, Value)]) -> Obj {
         let prototype = self.builtin(Builtin::ObjectPrototype);
         let shape = *self.shapes.records.entry(fields);
-        self.record_with_shape(shape, prototype, fields)
-            .unwrap_or_else(|| self.record_by_transitions(prototype, fields))
+        self.record_with_shape(shape, prototype, fields).unwrap_or_else(|| self.record_by_transitions(fields))
     }
 
     #[inline]
@@ -56,14 +55,19 @@ impl Runtime {
         Some(object)
     }
 
-    fn record_by_transitions(&mut self, prototype: Obj, fields: &[(Key, Value)]) -> Obj {
-        let object = if fields.len() > MAX_FIELDS {
-            self.new_unique_object(Some(prototype))
-        } else {
-            let capacity = ObjectLiteral::capacity(fields.iter().filter(|(key, _)| key.as_index().is_none()).count());
-            let root = self.root_shape(Some(prototype), RootKey::Sized(capacity as u8));
-            self.allocate_object(root, capacity)
-        };
+    /// `{}`, laid out as a literal of this many named properties.
+    pub fn new_object_with_room(&mut self, count: usize) -> Obj {
+        let prototype = Some(self.builtin(Builtin::ObjectPrototype));
+        if count > MAX_FIELDS {
+            return self.new_unique_object(prototype);
+        }
+        let capacity = ObjectLiteral::capacity(count);
+        let root = self.root_shape(prototype, RootKey::Sized(capacity as u8));
+        self.allocate_object(root, capacity)
+    }
+
+    fn record_by_transitions(&mut self, fields: &[(Key, Value)]) -> Obj {
+        let object = self.new_object_with_room(fields.iter().filter(|(key, _)| key.as_index().is_none()).count());
         for &(key, value) in fields {
             match key.as_index() {
                 Some(index) => self.store_element(object, index, value, Attributes::DEFAULT),

@@ -1,5 +1,7 @@
 //! The command, as a user runs it.
 
+mod modules;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -102,6 +104,21 @@ fn files_as_users_save_them() {
     }
     assert_eq!(run_file("bom-hashbang.js", "\u{feff}#!/usr/bin/env kickdown\nconsole.log(1)").stdout, "1\n");
     assert_has(&run_file("latin1.js", b"'caf\xe9'").stderr, &["latin1.js", "UTF-8"]);
+}
+
+#[test]
+fn limits_have_their_own_statuses() {
+    let outcome = kickdown(&["--timeout=0.05", "-e", "try { for (;;); } finally { console.log('ran') }"]);
+    assert_eq!((outcome.status, &*outcome.stdout, &*outcome.stderr), (Some(124), "", "the script ran out of time\n"));
+    let outcome = kickdown(&[
+        "--max-memory=16M",
+        "-e",
+        "try { for (const all = [];;) all.push({}); } finally { console.log('ran') }",
+    ]);
+    assert_eq!((outcome.status, &*outcome.stdout, &*outcome.stderr), (Some(125), "", "the script ran out of memory\n"));
+    for bad in ["--timeout=-1", "--timeout=soon", "--max-memory=128", "--max-memory=lots"] {
+        assert_eq!(kickdown(&[bad, "-e", "1"]).status, Some(2), "{bad}");
+    }
 }
 
 #[test]
