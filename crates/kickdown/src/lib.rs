@@ -49,6 +49,12 @@ pub use script::Script;
 pub use typed_array::{Element, TypedArray};
 pub use value::{BigInt, JsString, Symbol, Value};
 
+/// Tests the examples in the guide and the README.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/embedding.md")]
+#[doc = include_str!("../../../README.md")]
+struct Manual;
+
 /// The engine's own runtime and values, which never cross the public API.
 type Engine = kickdown_runtime::Runtime;
 type Raw = kickdown_runtime::Value;

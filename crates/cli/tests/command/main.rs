@@ -124,7 +124,7 @@ fn limits_have_their_own_statuses() {
 #[test]
 fn dumps_follow_the_filter() {
     for (form, expected) in [("bytecode", "AddInt"), ("ir", "Int32AddWithOverflow"), ("asm", "push rbp")] {
-        let dump = kickdown(&[&format!("--dump={form}"), "--filter=hot", "-e", HOT]).stderr;
+        let dump = kickdown(&["--stress=jit", &format!("--dump={form}"), "--filter=hot", "-e", HOT]).stderr;
         assert_has(&dump, &["hot", expected]);
         assert!(!dump.contains("other"), "{dump}");
     }

@@ -44,6 +44,8 @@ pub struct ArrayBuffer {
     is_resizable: bool,
     data: Cell<NonNull<u8>>,
     length: Cell<usize>,
+    /// The most bytes that it has held. Shrinking gives none back to the system.
+    longest: Cell<usize>,
     /// The bytes allocated, which for a resizable buffer is its maximum length.
     capacity: Cell<usize>,
     /// Until the buffer is detached, one of these two owns the bytes.
@@ -55,7 +57,7 @@ impl ObjectData for ArrayBuffer {}
 
 impl Trace for ArrayBuffer {
     fn trace(&self, tracer: &mut Tracer) {
-        tracer.outside_bytes(self.byte_length());
+        tracer.outside_bytes(self.byte_length().max(self.longest.get()));
     }
 }
 
@@ -72,6 +74,7 @@ impl ArrayBuffer {
             is_resizable,
             data: Cell::new(allocation.data),
             length: Cell::new(length),
+            longest: Cell::new(length),
             capacity: Cell::new(allocation.capacity),
             allocation: Cell::new(None),
             shared: None,
@@ -147,6 +150,7 @@ impl ArrayBuffer {
         assert!(self.is_resizable && !self.is_shared() && length <= self.capacity.get());
         self.bytes(rt).iter().skip(length).for_each(|byte| byte.set(0));
         self.length.set(length);
+        self.longest.update(|longest| longest.max(length));
     }
 
     pub fn detach(&self, rt: &mut Runtime) {
@@ -160,6 +164,7 @@ impl ArrayBuffer {
         let allocation = self.allocation.replace(None);
         self.data.set(Allocation::NOWHERE);
         self.length.set(0);
+        self.longest.set(0);
         self.capacity.set(0);
         if let Some(allocation) = allocation.filter(|_| self.poisons) {
             // SAFETY: this many bytes are allocated.
