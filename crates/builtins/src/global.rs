@@ -62,6 +62,7 @@ pub static GLOBAL: BuiltinSpec = BuiltinSpec::object(
         alias("SuppressedError", Builtin::SuppressedError),
         alias("DisposableStack", Builtin::DisposableStack),
         alias("AsyncDisposableStack", Builtin::AsyncDisposableStack),
+        #[cfg(feature = "temporal")]
         alias("Temporal", Builtin::Temporal),
         alias("decodeURI", Builtin::DecodeUri),
         alias("decodeURIComponent", Builtin::DecodeUriComponent),

@@ -25,6 +25,8 @@ mod state;
 pub mod support;
 mod symbol;
 pub mod table;
+#[cfg(feature = "temporal")]
+mod temporal;
 mod text;
 mod weak;
 
@@ -126,6 +128,8 @@ fn describe(builtin: Builtin) -> &'static BuiltinSpec {
         _ if let Some(at) = position_in(EvalError, SuppressedErrorPrototype) => &error::SUBCLASSES[at / 2][at % 2],
         _ if let Some(at) = position_in(Int8Array, BigUint64Array) => &binary::create::CONSTRUCTORS[at],
         _ if let Some(at) = position_in(Int8ArrayPrototype, BigUint64ArrayPrototype) => &binary::create::PROTOTYPES[at],
+        #[cfg(feature = "temporal")]
+        _ if let Some(spec) = temporal::describe(builtin) => spec,
         _ => text::describe(builtin),
     }
 }

@@ -1,7 +1,7 @@
 //! Text, numbers and time: every [`Builtin`] from [`Builtin::String`] on.
 
 mod bigint;
-mod date;
+pub mod date;
 mod digits;
 pub mod json;
 mod number;

@@ -142,3 +142,9 @@ fn stats_show_compilations_exits_and_times() {
         &["compilations: 0 functions, 0 loops"],
     );
 }
+
+#[test]
+fn temporal_has_time_zones_and_calendars() {
+    let outcome = run_file("temporal.js", include_str!("temporal.js"));
+    assert_eq!((&*outcome.stdout, &*outcome.stderr), (include_str!("temporal.out"), ""));
+}

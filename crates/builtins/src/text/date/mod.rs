@@ -70,6 +70,8 @@ pub static PROTOTYPE: BuiltinSpec = BuiltinSpec::object(
         method("toLocaleString", 0, |rt, call| to_text(rt, call, format::locale_date_and_time)),
         method("toLocaleTimeString", 0, |rt, call| to_text(rt, call, format::locale_time)),
         method("toString", 0, |rt, call| to_text(rt, call, format::date_and_time)),
+        #[cfg(feature = "temporal")]
+        method("toTemporalInstant", 0, crate::temporal::date_to_instant),
         method("toTimeString", 0, |rt, call| to_text(rt, call, format::time)),
         alias("toUTCString", Builtin::DateToUtcString),
         method("valueOf", 0, value_of),
@@ -134,7 +136,7 @@ fn this_date(rt: &mut Runtime, call: &Call) -> JsResult<Gc<Custom<Date>>> {
 }
 
 /// <https://tc39.es/ecma262/#sec-date.now>
-fn now() -> i64 {
+pub fn now() -> i64 {
     let since_epoch = SystemTime::now().duration_since(UNIX_EPOCH);
     since_epoch.map_or_else(|before| -(before.duration().as_millis() as i64), |after| after.as_millis() as i64)
 }
@@ -191,7 +193,7 @@ fn get_timezone_offset(rt: &mut Runtime, call: &Call) -> JsResult {
 }
 
 /// <https://tc39.es/ecma262/#sec-date.prototype.valueof>
-fn value_of(rt: &mut Runtime, call: &Call) -> JsResult {
+pub fn value_of(rt: &mut Runtime, call: &Call) -> JsResult {
     Ok(this_date(rt, call)?.time.get().into())
 }
 

@@ -30,6 +30,12 @@ impl Zone {
         milliseconds(self.0.to_offset(representative(time)))
     }
 
+    /// Its name in the IANA database.
+    #[cfg(feature = "temporal")]
+    pub fn identifier(&self) -> Option<&str> {
+        self.0.iana_name()
+    }
+
     pub fn name(&self, time: i64) -> String {
         match self.0.to_offset_info(representative(time)).abbreviation() {
             "UTC" => "Coordinated Universal Time".into(),
