@@ -24,7 +24,8 @@ struct Place {
 
 impl Record {
     pub fn new(id: u32) -> Record {
-        let (tags, place) = (vec!["new".into(), format!("group {}", id % 7)], Place { city: "Lyon".into(), zip: 69_000 + id });
+        let (tags, place) =
+            (vec!["new".into(), format!("group {}", id % 7)], Place { city: "Lyon".into(), zip: 69_000 + id });
         Record { id, name: format!("Customer {id}"), score: f64::from(id) + 0.25, active: id % 2 == 0, tags, place }
     }
 }

@@ -79,16 +79,22 @@ fn flat(name: &str, count: u32, mut work: impl FnMut(u32)) {
 
 fn run(arguments: &[&str]) {
     match arguments {
-        [] => ["speed", "idle", "flat", "deadline", "memory"].iter().for_each(|part| println!("{}\n", in_child(&[part]))),
+        [] => {
+            ["speed", "idle", "flat", "deadline", "memory"].iter().for_each(|part| println!("{}\n", in_child(&[part])))
+        }
         ["speed"] => speed(),
-        ["idle"] => ["kickdown", "quickjs", "boa"].iter().for_each(|name| println!("{name}: {}", in_child(&["idle", name]))),
+        ["idle"] => {
+            ["kickdown", "quickjs", "boa"].iter().for_each(|name| println!("{name}: {}", in_child(&["idle", name])))
+        }
         ["idle", "kickdown"] => idle_kilobytes::<Kickdown>(LIVE_RUNTIMES),
         ["idle", "quickjs"] => idle_kilobytes::<QuickJs>(LIVE_RUNTIMES),
         ["idle", "boa"] => idle_kilobytes::<Boa>(LIVE_RUNTIMES / 10),
         ["flat"] => {
             flat("runtimes", 100_000, |_| assert_eq!(Kickdown::new().eval("[1, 2].map(x => x * 2)[1]"), 4.0));
             let mut engine = Kickdown::new();
-            flat("evals", 1_000_000, |n| assert_eq!(engine.eval(&format!("(x => x.p{n})({{ p{n}: {n} }})")), f64::from(n)));
+            flat("evals", 1_000_000, |n| {
+                assert_eq!(engine.eval(&format!("(x => x.p{n})({{ p{n}: {n} }})")), f64::from(n))
+            });
         }
         ["deadline"] => limits::deadlines(),
         ["memory"] => limits::memory(),

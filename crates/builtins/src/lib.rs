@@ -37,7 +37,7 @@ mod prelude {
 }
 
 use prelude::*;
-pub use promise::jobs::{discard_jobs, run_jobs, take_unhandled_rejection};
+pub use promise::jobs::{discard_jobs, is_idle, run_jobs, take_unhandled_rejection};
 
 pub static LIBRARY: Library = Library {
     describe,

@@ -17,6 +17,13 @@ pub struct State {
 
 trace_fields!(State, kept, registrations);
 
+/// Whether there is nothing to release or clean up.
+#[inline]
+pub fn is_idle(rt: &mut Runtime) -> bool {
+    state(rt).kept.is_empty() && state(rt).examined_at == rt.collector_stats.full_count
+}
+
+#[inline]
 fn state(rt: &mut Runtime) -> &mut State {
     &mut crate::state::of(rt).weak
 }

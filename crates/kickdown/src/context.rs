@@ -78,11 +78,7 @@ impl Context {
 
     #[inline]
     pub(crate) fn host(&mut self) -> &mut Host {
-        self.engine()
-            .host
-            .get_or_insert_with(|| Box::<Host>::default())
-            .downcast_mut()
-            .expect("only this crate sets it")
+        self.engine().host_state()
     }
 
     /// Does `work` within the engine, where raw values are safe to hold.
@@ -129,6 +125,10 @@ impl Context {
 
     #[inline]
     pub(crate) fn finish_jobs(&mut self) -> Result<()> {
+        if kickdown_builtins::is_idle(self.engine()) { Ok(()) } else { self.run_jobs() }
+    }
+
+    fn run_jobs(&mut self) -> Result<()> {
         self.attempt(kickdown_builtins::run_jobs)?;
         let mut first = Ok(());
         while let Some(reason) = kickdown_builtins::take_unhandled_rejection(self.engine()) {

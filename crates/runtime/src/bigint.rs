@@ -137,3 +137,23 @@ impl Runtime {
         Ok(self.new_bigint(result).into())
     }
 }
+
+impl Runtime {
+    /// A long one is written in pieces, so that an interrupt need not wait for it.
+    pub fn bigint_to_text(&mut self, value: &IBig, radix: u32) -> JsResult<String> {
+        const PIECE_DIGITS: usize = 16_384;
+        const SHORT_BITS: usize = 1 << 17;
+        if value.bit_len() <= SHORT_BITS || radix.is_power_of_two() {
+            return Ok(value.in_radix(radix as _).to_string());
+        }
+        let (scale, mut rest, mut pieces) = (IBig::from(radix).pow(PIECE_DIGITS), value.clone(), Vec::new());
+        while rest.bit_len() > SHORT_BITS {
+            self.check_stack()?;
+            let (quotient, piece) = dashu_int::ops::DivRem::div_rem(rest, &scale);
+            pieces.push(format!("{:0PIECE_DIGITS$}", piece.into_parts().1.in_radix(radix as _)));
+            rest = quotient;
+        }
+        pieces.push(rest.in_radix(radix as _).to_string());
+        Ok(pieces.into_iter().rev().collect())
+    }
+}

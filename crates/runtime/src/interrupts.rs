@@ -65,6 +65,11 @@ impl Interrupter {
         lock(&self.0).request(Termination::Interrupted);
     }
 
+    /// For work that cannot poll, because it has the runtime borrowed.
+    pub fn is_requested(&self) -> bool {
+        lock(&self.0).pending.is_some()
+    }
+
     /// Stops whatever runs from `deadline` on.
     pub fn set_deadline(self: &Arc<Self>, deadline: Option<Instant>) {
         let mut state = lock(&self.0);

@@ -8,6 +8,7 @@ mod builtin;
 mod cache;
 mod compiled;
 mod error;
+mod extension;
 mod function;
 mod handles;
 mod interpreter;

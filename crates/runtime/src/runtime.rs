@@ -3,6 +3,7 @@
 use crate::assumptions::Assumptions;
 use crate::cache::MegamorphicCache;
 use crate::compiled::Activation;
+use crate::extension::Extension;
 use crate::interpreter::Frames;
 use crate::realm::Realm;
 use crate::string::NameTable;
@@ -78,12 +79,11 @@ pub struct Runtime {
     real_stack_limit: usize,
     pub(crate) activation: *const Activation,
     pub(crate) library: &'static Library,
-    library_state: Option<Box<dyn LibraryState>>,
+    library_state: Extension<dyn LibraryState>,
     pub(crate) jit_hooks: Option<&'static JitHooks>,
     /// The compiler's own state.
     pub jit: Option<Box<dyn Any + Send>>,
-    /// The embedder's own state.
-    pub host: Option<Box<dyn Any + Send>>,
+    host_state: Extension<dyn Any + Send>,
     pub(crate) roots: Arc<crate::handles::Roots>,
     pub options: Options,
     pub collector_stats: CollectorStats,
@@ -96,6 +96,7 @@ unsafe impl Send for Runtime {}
 struct Entered<'a>(&'a mut Runtime);
 
 impl Drop for Entered<'_> {
+    #[inline]
     fn drop(&mut self) {
         (self.0.stack_base, self.0.termination, self.0.new_target) = (0, None, Value::UNDEFINED);
     }
@@ -148,10 +149,10 @@ impl Runtime {
             real_stack_limit: 0,
             activation: std::ptr::null(),
             library,
-            library_state: None,
+            library_state: Extension::EMPTY,
             jit_hooks: None,
             jit: None,
-            host: None,
+            host_state: Extension::EMPTY,
             roots: Arc::default(),
             options,
             collector_stats: CollectorStats::default(),
@@ -195,6 +196,7 @@ impl Runtime {
         self.stack_base != 0
     }
 
+    #[inline]
     fn take_request(&mut self) {
         match &self.interrupter {
             Some(interrupter) => self.termination = interrupter.take_request(&self.stack_limit, self.real_stack_limit),
@@ -251,8 +253,15 @@ impl Runtime {
     /// The standard library's own state, made on first use.
     #[inline]
     pub fn library_state<T: LibraryState + Default>(&mut self) -> &mut T {
-        let state: &mut dyn Any = self.library_state.get_or_insert_with(|| Box::new(T::default())).as_mut();
-        state.downcast_mut().expect("a library has one type of state")
+        // SAFETY: the closure only coerces.
+        unsafe { self.library_state.get_or_default::<T>(|state| state) }
+    }
+
+    /// The embedder's own state, made on first use.
+    #[inline]
+    pub fn host_state<T: Any + Send + Default>(&mut self) -> &mut T {
+        // SAFETY: the closure only coerces.
+        unsafe { self.host_state.get_or_default::<T>(|state| state) }
     }
 
     pub(crate) fn trace_roots(&self, tracer: &mut Tracer) {
@@ -261,7 +270,7 @@ impl Runtime {
         self.roots.trace(tracer);
         self.shapes.trace_roots(tracer);
         tracer.shape(self.allocating_shape);
-        if let Some(state) = &self.library_state {
+        if let Some(state) = self.library_state.get() {
             state.trace(tracer);
         }
     }

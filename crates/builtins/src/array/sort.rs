@@ -5,9 +5,11 @@ use crate::prelude::*;
 
 /// Shorter runs are extended by binary insertion, which needs the fewest comparisons.
 const MIN_RUN: usize = 24;
+/// How many units of text may be sorted, at most, with no look for an interrupt.
+const UNPOLLED_UNITS: usize = 1 << 16;
 
 /// Sorts a prefix of `values`, which is not empty, and gives its length.
-fn next_run(values: &mut [Value], is_less: &mut impl FnMut(Value, Value) -> JsResult<bool>) -> JsResult<usize> {
+fn next_run<T: Copy>(values: &mut [T], is_less: &mut impl FnMut(T, T) -> JsResult<bool>) -> JsResult<usize> {
     let [first, second, ..] = *values else { return Ok(1) };
     let (descends, mut length) = (is_less(second, first)?, 2);
     while length < values.len() && is_less(values[length], values[length - 1])? == descends {
@@ -30,11 +32,11 @@ fn next_run(values: &mut [Value], is_less: &mut impl FnMut(Value, Value) -> JsRe
 }
 
 /// Merges the sorted runs that lie between `bounds`.
-fn merge_runs(
-    values: &mut [Value],
+fn merge_runs<T: Copy>(
+    values: &mut [T],
     bounds: &[usize],
-    left: &mut Vec<Value>,
-    is_less: &mut impl FnMut(Value, Value) -> JsResult<bool>,
+    left: &mut Vec<T>,
+    is_less: &mut impl FnMut(T, T) -> JsResult<bool>,
 ) -> JsResult<()> {
     let [start, _, .., end] = *bounds else { return Ok(()) };
     // Splitting by size, not by count, keeps one long run from being merged over and over.
@@ -44,11 +46,11 @@ fn merge_runs(
     merge(&mut values[start..end], bounds[split] - start, left, is_less)
 }
 
-fn merge(
-    values: &mut [Value],
+fn merge<T: Copy>(
+    values: &mut [T],
     middle: usize,
-    left: &mut Vec<Value>,
-    is_less: &mut impl FnMut(Value, Value) -> JsResult<bool>,
+    left: &mut Vec<T>,
+    is_less: &mut impl FnMut(T, T) -> JsResult<bool>,
 ) -> JsResult<()> {
     left.clear();
     left.extend_from_slice(&values[..middle]);
@@ -78,13 +80,21 @@ fn sort_by_comparator(rt: &mut Runtime, values: &mut [Value], comparator: Value)
 
 fn sort_as_text(rt: &mut Runtime, values: &mut [Value]) -> JsResult<()> {
     let (mut strings, mut keyed) = (List::new(), Vec::with_capacity(values.len()));
+    let (mut bounds, mut units) = (vec![0], 0);
     strings.reserve(rt, values.len())?;
     for &value in &*values {
         let string = rt.to_string(value)?;
         strings.push(rt, string)?;
         keyed.push((string.units(rt), value));
+        units += string.len() + 8;
+        if units > UNPOLLED_UNITS || keyed.len() == values.len() {
+            rt.check_stack()?;
+            keyed[bounds[bounds.len() - 1]..].sort_by(|a, b| a.0.compare(b.0));
+            bounds.push(keyed.len());
+            units = 0;
+        }
     }
-    keyed.sort_by(|a, b| a.0.compare(b.0));
+    merge_runs(&mut keyed, &bounds, &mut Vec::new(), &mut |a, b| rt.check_stack().map(|()| a.0.compare(b.0).is_lt()))?;
     values.iter_mut().zip(keyed).for_each(|(slot, (_, value))| *slot = value);
     std::hint::black_box(&strings);
     Ok(())
@@ -111,6 +121,7 @@ pub fn sorted_elements(rt: &mut Runtime, items: Items, comparator: Value, skips_
     }
     if list.len() > 1 {
         // The list keeps the values alive, so that they can be moved about with no barrier.
+        rt.reserve_memory(list.len() * if comparator.is_undefined() { 56 } else { 16 })?;
         let mut values = list.to_vec();
         match comparator {
             Value::UNDEFINED => sort_as_text(rt, &mut values)?,

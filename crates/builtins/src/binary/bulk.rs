@@ -77,9 +77,50 @@ pub fn reverse(rt: &mut Runtime, array: Gc<TypedArray>) {
     with_size!(array.element_type, elements::<N>(rt, array).reverse());
 }
 
+/// How many elements are sorted or partitioned between looks for an interrupt.
+const SORTING_STEP: usize = 1 << 16;
+
+/// Moves the elements that pass a test to the front, and counts them.
+fn partition<const N: usize>(
+    elements: &mut [[u8; N]],
+    test: impl Fn(u64) -> bool,
+    is_stopped: &dyn Fn() -> bool,
+) -> usize {
+    let (length, mut count) = (elements.len(), 0);
+    for start in (0..length).step_by(SORTING_STEP).take_while(|_| !is_stopped()) {
+        for index in start..length.min(start + SORTING_STEP) {
+            elements.swap(index, count);
+            count += usize::from(test(load(&elements[count])));
+        }
+    }
+    count
+}
+
+/// Quicksort down to pieces that the standard sort does at once. `depth` bounds the cost of an input built to defeat it.
+fn sort_in_steps<const N: usize>(elements: &mut [[u8; N]], depth: u32, is_stopped: &dyn Fn() -> bool) {
+    const SAMPLES: usize = 63;
+    if is_stopped() {
+        return;
+    } else if elements.len() <= SORTING_STEP || depth == 0 {
+        return elements.sort_unstable_by_key(load);
+    }
+    let mut samples: [u64; SAMPLES] = std::array::from_fn(|index| load(&elements[elements.len() / SAMPLES * index]));
+    let pivot = *samples.select_nth_unstable(SAMPLES / 2).1;
+    let (smaller, rest) = {
+        let count = partition(elements, |rank| rank < pivot, is_stopped);
+        elements.split_at_mut(count)
+    };
+    // If the pivot is the least, its copies are set apart, or no progress would be made.
+    let equal = if smaller.is_empty() { partition(rest, |rank| rank == pivot, is_stopped) } else { 0 };
+    sort_in_steps(smaller, depth - 1, is_stopped);
+    sort_in_steps(&mut rest[equal..], depth - 1, is_stopped);
+}
+
 /// Sorts numerically, by turning each element into an unsigned integer of the same rank, and back.
-pub fn sort(rt: &mut Runtime, array: Gc<TypedArray>) {
+pub fn sort(rt: &mut Runtime, array: Gc<TypedArray>) -> JsResult<()> {
     use ElementType::*;
+    let interrupter = (array.len() > SORTING_STEP).then(|| rt.interrupter().clone());
+    let is_stopped = || interrupter.as_ref().is_some_and(|interrupter| interrupter.is_requested());
     let element = array.element_type;
     let sign =
         if matches!(element, Uint8 | Uint8Clamped | Uint16 | Uint32 | BigUint64) { 0 } else { sign_bit(element) };
@@ -94,10 +135,11 @@ pub fn sort(rt: &mut Runtime, array: Gc<TypedArray>) {
         let mut copy = array.buffer.is_shared().then(|| original.to_vec());
         let elements = copy.as_deref_mut().unwrap_or(&mut *original);
         elements.iter_mut().for_each(|element| *element = store(rank(load(element))));
-        elements.sort_unstable_by_key(load);
+        sort_in_steps(elements, usize::BITS, &is_stopped);
         elements.iter_mut().for_each(|element| *element = store(mirror(load(element) ^ sign)));
         copy.inspect(|sorted| original.copy_from_slice(sorted));
     });
+    rt.check_stack()
 }
 
 /// Searches a range, of which the end may have been lost since the array's length was read.

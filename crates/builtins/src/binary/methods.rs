@@ -187,7 +187,7 @@ fn sort<const COPIES: bool>(rt: &mut Runtime, call: &Call) -> JsResult {
     let (comparator, array) = (expect_comparator(rt, call.arg(0))?, this_array(rt, call)?);
     let target = if COPIES { duplicate(rt, array, array.len())? } else { array };
     if comparator.is_undefined() {
-        bulk::sort(rt, target);
+        bulk::sort(rt, target)?;
         return Ok(target.into());
     }
     let sorted =

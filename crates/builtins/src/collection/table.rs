@@ -251,8 +251,9 @@ impl Collection {
         if capacity > MAX_CAPACITY {
             return Err(rt.range_error(format!("{} maximum size exceeded", table.flavor.name())));
         }
-        let index = if capacity > MAX_UNINDEXED { rt.new_raw_storage(capacity * 2) } else { Storage::EMPTY };
         let words = (capacity + 1) << old.shift;
+        rt.reserve_memory((words + capacity * 2) * size_of::<Value>())?;
+        let index = if capacity > MAX_UNINDEXED { rt.new_raw_storage(capacity * 2) } else { Storage::EMPTY };
         let storage = if table.flavor.is_weak() { rt.new_weak_pairs(words) } else { rt.new_storage(words) };
         let (new, old_slots, mut end) = (Entries { storage, ..old }, table.slots(), 0);
         for position in (0..old_end).filter(|&position| !old.key(position).is_hole()) {

@@ -92,6 +92,12 @@ pub fn discard_jobs(rt: &mut Runtime) {
     *jobs(rt) = Jobs::default();
 }
 
+/// Whether [`run_jobs`] and [`take_unhandled_rejection`] have nothing to do.
+#[inline]
+pub fn is_idle(rt: &mut Runtime) -> bool {
+    jobs(rt).queue.is_empty() && jobs(rt).rejected.is_empty() && crate::weak::is_idle(rt)
+}
+
 /// Runs jobs until none is left. After an error, the rest stay queued.
 pub fn run_jobs(rt: &mut Runtime) -> JsResult<()> {
     loop {

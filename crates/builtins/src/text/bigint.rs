@@ -76,11 +76,13 @@ fn truncate(rt: &mut Runtime, call: &Call, is_signed: bool) -> JsResult {
 /// <https://tc39.es/ecma262/#sec-bigint.prototype.tostring>
 fn to_string(rt: &mut Runtime, call: &Call) -> JsResult {
     let (bigint, radix) = (this_bigint(rt, call)?, number::to_radix(rt, call.arg(0))?);
-    Ok(rt.new_string(&bigint.value.in_radix(radix as _).to_string()).into())
+    let text = rt.bigint_to_text(&bigint.value, radix)?;
+    Ok(rt.new_string(&text).into())
 }
 
 /// <https://tc39.es/ecma262/#sec-bigint.prototype.tolocalestring>, in American English.
 fn to_locale_string(rt: &mut Runtime, call: &Call) -> JsResult {
-    let text = digits::grouped(&this_bigint(rt, call)?.value.to_string());
+    let bigint = this_bigint(rt, call)?;
+    let text = digits::grouped(&rt.bigint_to_text(&bigint.value, 10)?);
     Ok(rt.new_string(&text).into())
 }

@@ -108,7 +108,9 @@ impl Code {
 
 impl Linked {
     fn approximate_bytes(&self) -> usize {
-        self.code.len() * 4 + size_of_val(&*self.named_sites) + size_of_val(&*self.call_sites)
+        /// For the descriptions of the function and its source, and the allocator's share of their many small parts.
+        const FIXED_BYTES: usize = 1280;
+        FIXED_BYTES + self.code.len() * 4 + size_of_val(&*self.named_sites) + size_of_val(&*self.call_sites)
     }
 }
 

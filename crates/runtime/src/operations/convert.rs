@@ -149,6 +149,8 @@ impl Runtime {
         let primitive = self.to_primitive(value, Hint::String)?;
         if primitive.as_symbol().is_some() {
             return Err(self.type_error("Cannot convert a Symbol value to a string"));
+        } else if let Some(bigint) = primitive.as_bigint() {
+            return self.bigint_to_text(&bigint.value, 10).map(|text| self.new_string(&text));
         }
         Ok(self.primitive_to_string(primitive))
     }

@@ -192,9 +192,12 @@ impl Shape {
     }
 
     fn approximate_bytes(&self) -> usize {
-        size_of::<Shape>() + if self.is_unique() { 160 + self.count as usize * 24 } else { 64 }
+        size_of::<Shape>() + if self.is_unique() { 160 + self.count as usize * BYTES_PER_PROPERTY } else { 192 }
     }
 }
+
+/// What a property of a unique shape takes outside the heap, in its table and among the names, as those grow.
+const BYTES_PER_PROPERTY: usize = 64;
 
 #[repr(C)]
 pub struct Shapes {

@@ -239,7 +239,7 @@ impl Runtime {
         shape.table =
             self.shapes[from].table.clone().filter(|table| table.borrow().entries.len() == shape.count as usize);
         if shape.table.is_none() {
-            self.heap.count_old_bytes(shape.count as usize * 24);
+            self.heap.count_old_bytes(shape.count as usize * super::BYTES_PER_PROPERTY);
             shape.table = Some(Rc::new(RefCell::new(Table::from_entries(self.shapes[from].properties()))));
         }
         let slot = shape.take_slot(self.inline_capacity(from));
@@ -266,7 +266,7 @@ impl Runtime {
         self.make_unique(object);
         self.note_change(object.shape(), key);
         self.tenure(key.to_value());
-        self.heap.count_old_bytes(24);
+        self.heap.count_old_bytes(super::BYTES_PER_PROPERTY);
         let shape = &mut self.shapes[object.shape()];
         let slot =
             shape.unique.as_mut().and_then(|unique| unique.free_slots.pop()).unwrap_or_else(|| shape.take_slot(0));
