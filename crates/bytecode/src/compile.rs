@@ -12,7 +12,7 @@ use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, OnceLock};
 
-/// A `SyntaxError`, or a `RangeError` if the kind is `TooDeep`.
+/// A `SyntaxError`, unless its kind says that a limit was reached.
 #[derive(Clone, Debug)]
 pub struct CompileError {
     pub kind: ErrorKind,

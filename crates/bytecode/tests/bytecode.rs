@@ -10,7 +10,7 @@ type Compiled = (Arc<FunctionInfo>, Arc<Bytecode>);
 fn options() -> Options<'static> {
     let marker = 0u8;
     let stack_limit = Box::leak(Box::new((std::ptr::from_ref(&marker).addr() - (512 << 10)).into()));
-    Options { stack_limit, validate_regexp: &|_, _| Ok(()) }
+    Options { stack_limit, memory_limit: usize::MAX, validate_regexp: &|_, _| Ok(()) }
 }
 
 fn source(text: &str) -> Arc<Source> {

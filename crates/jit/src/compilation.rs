@@ -140,8 +140,12 @@ pub fn install(rt: &mut Runtime, id: CompilationId, compiled: Option<CompiledCod
     jit.stats.code_bytes += size;
     compilation.installed.get_or_init(|| (block, compiled));
     jit.compilations.by_address.insert(start, compilation);
-    // Its metadata is about twice the size of the code.
-    rt.count_tenured_bytes(size * 3);
+    rt.count_tenured_bytes(approximate_bytes(size));
+}
+
+/// What a compilation with this much machine code takes, with its exits' descriptions and its assumptions.
+fn approximate_bytes(code_size: usize) -> usize {
+    1024 + code_size * 4
 }
 
 pub fn loop_entry(rt: &mut Runtime, code: Gc<Code>, back_edge: u32) -> Option<usize> {
@@ -225,6 +229,7 @@ pub fn walk_frames(rt: &Runtime, mut stack_pointer: usize, visit: FrameVisitor) 
 impl Trace for Compilation {
     fn trace(&self, tracer: &mut Tracer) {
         if !self.is_reached.replace(true) {
+            tracer.outside_bytes(self.installed.get().map_or(0, |(block, _)| approximate_bytes(block.size())));
             self.dependencies.cells.trace(tracer);
             self.dependencies.shapes.iter().for_each(|&shape| tracer.shape(shape));
         }

@@ -3,7 +3,6 @@
 use crate::promise::Completion;
 use crate::{Context, Error, Object, Promise, Result};
 use kickdown_builtins::modules;
-use kickdown_bytecode::Source;
 
 /// The importer's name, as a loader sees it, when the host asks for a module.
 const HOST: &str = "<host>";
@@ -13,7 +12,7 @@ impl Context {
     /// loader resolves to `name` gets this module. With an async loader or async host functions, use
     /// [`Context::import_async`].
     pub fn run_module(&mut self, name: &str, source: impl Into<String>) -> Result<()> {
-        let source = Source::new(name.into(), source.into().into_bytes().into());
+        let source = crate::script::new_source(name, source);
         self.enter(|cx| {
             cx.attempt(|rt| {
                 let module = modules::parse(rt, &source)?;

@@ -2,7 +2,7 @@
 
 use crate::{Context, Engine, Error, FromJs, Raw, Result};
 use kickdown_builtins::atomics;
-use kickdown_bytecode::{FunctionInfo, Source};
+use kickdown_bytecode::{CompileError, FunctionInfo, Options, Source, compile_script};
 use kickdown_runtime::Location;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
@@ -21,22 +21,23 @@ use std::sync::atomic::AtomicUsize;
 #[derive(Clone, Debug)]
 pub struct Script(Arc<FunctionInfo>);
 
+pub(crate) fn new_source(name: &str, text: impl Into<String>) -> Arc<Source> {
+    Source::new(name.into(), text.into().into_bytes().into())
+}
+
 impl Script {
     /// `name` appears in stack traces. No runtime's limits apply: for source that you do not trust, see
     /// [`Context::compile`].
     pub fn compile(name: &str, source: impl Into<String>) -> Result<Script> {
         let stack_limit = Engine::thread_stack_limit();
-        Script::compile_within(name, source.into(), &AtomicUsize::new(stack_limit), stack_limit)
-    }
-
-    fn compile_within(name: &str, text: String, polled_limit: &AtomicUsize, stack_limit: usize) -> Result<Script> {
-        let source = Source::new(name.into(), text.into_bytes().into());
         let validate_regexp =
             &|pattern: &[u8], flags: &str| (kickdown_builtins::LIBRARY.validate_regexp)(pattern, flags, stack_limit);
-        let compiled = kickdown_bytecode::compile_script(
-            &source,
-            kickdown_bytecode::Options { stack_limit: polled_limit, validate_regexp },
-        );
+        let options =
+            Options { stack_limit: &AtomicUsize::new(stack_limit), memory_limit: usize::MAX, validate_regexp };
+        Script::from_compiled(compile_script(&new_source(name, source), options))
+    }
+
+    fn from_compiled(compiled: Result<Arc<FunctionInfo>, CompileError>) -> Result<Script> {
         compiled.map(Script).map_err(|error| {
             let name = if error.kind == kickdown_bytecode::ErrorKind::Syntax { "SyntaxError" } else { "RangeError" };
             Error::syntax(name, error.message, &Location { source: error.source, at: error.span.start })
@@ -45,11 +46,12 @@ impl Script {
 }
 
 impl Context {
-    /// Like [`Script::compile`], within this runtime's limits on time and stack.
+    /// Like [`Script::compile`], within this runtime's limits.
     pub fn compile(&mut self, name: &str, source: impl Into<String>) -> Result<Script> {
         self.enter(|cx| {
-            let (rt, text) = (cx.shared_engine(), source.into());
-            let compiled = Script::compile_within(name, text, rt.interrupt_word(), rt.stack_limit());
+            let source = new_source(name, source);
+            let compiled =
+                Script::from_compiled(cx.engine().compile_without_throwing(|options| compile_script(&source, options)));
             // To the parser, an interrupt looks like a full stack.
             cx.attempt(Engine::check_stack).and(compiled)
         })

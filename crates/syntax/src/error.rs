@@ -14,6 +14,8 @@ pub enum ErrorKind {
     Syntax,
     /// The source nests deeper than the native stack allows.
     TooDeep,
+    /// The tree needs more memory than the options allow.
+    TooLarge,
 }
 
 pub type Result<T> = std::result::Result<T, Box<Error>>;
@@ -22,6 +24,11 @@ impl Error {
     #[cold]
     pub fn syntax(message: impl Into<String>, start: u32, end: u32) -> Box<Error> {
         Box::new(Error { kind: ErrorKind::Syntax, message: message.into(), start, end })
+    }
+
+    #[cold]
+    pub(crate) fn too_large(at: u32) -> Box<Error> {
+        Box::new(Error { kind: ErrorKind::TooLarge, message: "Out of memory".into(), start: at, end: at })
     }
 
     #[cold]

@@ -5,7 +5,7 @@ fn outcome(source: &str, goal: Goal) -> String {
         b"refused" => Err("the validator refused it".into()),
         _ => Ok(()),
     };
-    let options = Options { stack_limit: &Default::default(), validate_regexp };
+    let options = Options { stack_limit: &Default::default(), memory_limit: usize::MAX, validate_regexp };
     parse(&Arena::new(), source.as_bytes(), goal, options).map_or_else(|error| error.message, |_| "ok".into())
 }
 
@@ -35,7 +35,8 @@ fn a_byte_order_mark_and_crlf_change_nothing() {
 fn errors_in_truncated_text_stay_inside_it() {
     for (source, goal, _) in cases() {
         for end in 0..source.len() {
-            let options = Options { stack_limit: &Default::default(), validate_regexp: &|_, _| Ok(()) };
+            let options =
+                Options { stack_limit: &Default::default(), memory_limit: usize::MAX, validate_regexp: &|_, _| Ok(()) };
             if let Err(error) = parse(&Arena::new(), &source.as_bytes()[..end], goal, options) {
                 assert!(error.start <= error.end && error.end as usize <= end, "{source} cut at {end}: {error:?}");
             }

@@ -36,6 +36,9 @@ impl Trace for Jobs {
             }
         }
         self.rejected.trace(tracer);
+        if tracer.is_full() {
+            tracer.outside_bytes(self.queue.capacity() * size_of::<Job>());
+        }
     }
 }
 
@@ -46,7 +49,18 @@ fn jobs(rt: &mut Runtime) -> &mut Jobs {
 
 #[inline]
 pub fn enqueue(rt: &mut Runtime, job: Job) {
+    if jobs(rt).queue.len() == jobs(rt).queue.capacity() {
+        grow_queue(rt);
+    }
     jobs(rt).queue.push_back(job);
+}
+
+/// By half, and counted, so that the queue cannot leap far past the memory limit.
+#[cold]
+fn grow_queue(rt: &mut Runtime) {
+    let added = jobs(rt).queue.len() / 2 + 8;
+    jobs(rt).queue.reserve_exact(added);
+    rt.count_tenured_bytes(added * size_of::<Job>());
 }
 
 /// Reverses the jobs that were just added, with no allocation in between.

@@ -7,10 +7,23 @@ use std::sync::Arc;
 impl Runtime {
     /// Runs one of the compiler's entry points, and throws its error.
     pub fn compile<T>(&mut self, entry: impl FnOnce(Options) -> Result<T, CompileError>) -> JsResult<T> {
+        self.compile_without_throwing(entry).map_err(|error| self.throw_compile_error(error))
+    }
+
+    /// Runs one of the compiler's entry points within the limits. After an error, a poll tells whether one was reached.
+    pub fn compile_without_throwing<T>(
+        &mut self,
+        entry: impl FnOnce(Options) -> Result<T, CompileError>,
+    ) -> Result<T, CompileError> {
         let (stack_limit, validate) = (self.stack_limit(), self.library.validate_regexp);
         let validate_regexp = &|pattern: &[u8], flags: &str| validate(pattern, flags, stack_limit);
-        entry(Options { stack_limit: self.interrupt_word(), validate_regexp })
-            .map_err(|error| self.throw_compile_error(error))
+        // The tree is soon gone, so it may use some of what lies beyond the limit.
+        let memory_limit = self.memory_limit().saturating_sub(self.memory_in_use()) / 2 + self.memory_limit() / 4;
+        let result = entry(Options { stack_limit: self.interrupt_word(), memory_limit, validate_regexp });
+        if result.as_ref().is_err_and(|error| error.kind == kickdown_bytecode::ErrorKind::TooLarge) {
+            self.terminate(crate::Termination::OutOfMemory);
+        }
+        result
     }
 
     pub(super) fn throw_compile_error(&mut self, error: CompileError) -> Throw {
@@ -20,7 +33,7 @@ impl Runtime {
         }
         let kind = match error.kind {
             kickdown_bytecode::ErrorKind::Syntax => ErrorKind::Syntax,
-            kickdown_bytecode::ErrorKind::TooDeep => ErrorKind::Range,
+            kickdown_bytecode::ErrorKind::TooDeep | kickdown_bytecode::ErrorKind::TooLarge => ErrorKind::Range,
         };
         self.throw_error_at(kind, &error.message, Some(Location { source: error.source, at: error.span.start }))
     }

@@ -12,6 +12,10 @@ impl Runtime {
         self.heap.footprint()
     }
 
+    pub fn memory_limit(&self) -> usize {
+        self.heap.limit()
+    }
+
     /// Stops the script unless there is room for `bytes` more.
     pub fn reserve_memory(&mut self, bytes: usize) -> JsResult<()> {
         let fits = |rt: &Runtime| rt.heap.footprint().saturating_add(bytes) <= rt.heap.limit();

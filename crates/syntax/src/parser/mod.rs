@@ -25,6 +25,8 @@ pub type RegExpValidator<'v> = &'v dyn Fn(&[u8], &str) -> std::result::Result<()
 pub struct Options<'v> {
     /// The lowest address that the native stack may reach. Another thread can raise it to stop the work.
     pub stack_limit: &'v AtomicUsize,
+    /// The most bytes that the tree of one function may take.
+    pub memory_limit: usize,
     pub validate_regexp: RegExpValidator<'v>,
 }
 
@@ -132,7 +134,8 @@ pub fn parse_function<'a>(
     let (mut signature, _) = outline.find(parameters_start).ok_or_else(missing)?;
     let mut lexer = Lexer::new(source, parameters_start, !signature.outer.in_module);
     signature.name = signature.name.map(|name| lexer.names.intern(outline.names.text(name)));
-    let options = Options { stack_limit, validate_regexp: &|_, _| Ok(()) };
+    // It has been parsed once, within the limit and with no error.
+    let options = Options { stack_limit, memory_limit: usize::MAX, validate_regexp: &|_, _| Ok(()) };
     let (mut scopes, mut shared) = (Scopes::default(), Shared::new(options, Some(outline)));
     let mut parser = Parser::new(arena, &mut lexer, &mut scopes, &mut shared, signature.inner_context(), true);
     parser.advance();
@@ -283,6 +286,9 @@ impl<'a, 'p, 's> Parser<'a, 'p, 's> {
 
     #[inline(always)]
     fn check_stack(&self) -> Result<()> {
+        if self.arena.allocated_bytes() > self.shared.options.memory_limit {
+            return Err(Error::too_large(self.start()));
+        }
         crate::check_stack(self.stack_limit, self.start())
     }
 

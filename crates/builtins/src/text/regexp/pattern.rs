@@ -24,11 +24,23 @@ pub struct Compiled {
 
 impl ObjectData for Compiled {}
 
+/// Twice what its parts add up to, for the allocator's share, its machine code, and what it grows by on first use.
+fn approximate_bytes(regex: &Regex) -> usize {
+    2 * regex.heap_size()
+}
+
+/// The most that the backtrack stack may take where the memory limit is no tighter.
+const MAX_STACK_BYTES: usize = 128 << 20;
+
+fn max_stack_bytes(rt: &Runtime) -> usize {
+    MAX_STACK_BYTES.min(rt.memory_limit() / 3)
+}
+
 impl Trace for Compiled {
     fn trace(&self, tracer: &mut Tracer) {
         self.source.trace(tracer);
         self.names.trace(tracer);
-        tracer.outside_bytes(self.regex.heap_size());
+        tracer.outside_bytes(approximate_bytes(&self.regex));
     }
 }
 
@@ -44,8 +56,10 @@ pub struct Matcher {
 impl Matcher {
     pub fn of(rt: &mut Runtime) -> Rc<Matcher> {
         let native_code = if rt.jit.is_some() { NativeCode::WhenWarm } else { NativeCode::Never };
+        let mut scratch = Scratch::new(native_code);
+        scratch.set_max_stack_bytes(max_stack_bytes(rt));
         let create = || Matcher {
-            scratch: RefCell::new(Scratch::new(native_code)),
+            scratch: RefCell::new(scratch),
             group_count: Cell::new(1),
             subject: Cell::new(JsString::EMPTY),
             input: Cell::new(JsString::EMPTY),
@@ -104,6 +118,9 @@ impl Compiled {
                 }
                 Outcome::NoMatch => return Ok(false),
                 Outcome::Interrupted => rt.check_stack()?,
+                Outcome::OutOfStack if max_stack_bytes(rt) < MAX_STACK_BYTES => {
+                    return Err(rt.terminate(kickdown_runtime::Termination::OutOfMemory));
+                }
                 Outcome::OutOfStack => return Err(rt.range_error("Regular expression ran out of stack")),
             }
         }
@@ -175,7 +192,7 @@ pub fn compile(rt: &mut Runtime, source: Str, flags: Flags) -> JsResult<Pattern>
         let key = rt.units_to_key(Units::Utf16(&group.name));
         names.push(rt, key.to_value())?;
     }
-    rt.count_tenured_bytes(regex.heap_size());
+    rt.count_tenured_bytes(approximate_bytes(&regex));
     let pattern = rt.new_custom(None, Compiled { source, regex, names, matcher });
     Ok(crate::state::of(rt).text.patterns.insert(pattern))
 }
