@@ -133,7 +133,7 @@ impl Heap {
             unsafe { (finalizer.run)(finalizer.cell) };
         }
         self.old_finalizers = self.finalizers.len();
-        self.large.sweep(collection == Collection::Full);
+        self.large.sweep(collection == Collection::Full, self.footprint() > self.limit / 2);
 
         let mut blocks = std::mem::take(&mut self.young_blocks);
         if collection == Collection::Full {

@@ -6,6 +6,8 @@ use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::ptr::NonNull;
 
+const MAX_PAGE_SIZE: usize = 64 << 10;
+
 #[repr(C, align(16))]
 pub struct Prefix {
     pub size: usize,
@@ -72,8 +74,9 @@ impl LargeSpace {
         self.cells.iter().map(|&cell| (cell, unsafe { Prefix::of(cell) }))
     }
 
-    /// Frees the unmarked cells: the young ones, or with `all` any.
-    pub fn sweep(&mut self, all: bool) {
+    /// Frees the unmarked cells: the young ones, or with `all` any. With `releases`, the allocator keeps none of their
+    /// pages, as it otherwise may.
+    pub fn sweep(&mut self, all: bool, releases: bool) {
         let young = std::mem::take(&mut self.young);
         for cell in if all { self.cells.iter().copied().collect() } else { young } {
             // SAFETY: the cell is live until it is freed here, with the layout that it was allocated with.
@@ -82,7 +85,12 @@ impl LargeSpace {
                 if !prefix.marked.get() {
                     self.cells.remove(&cell);
                     self.bytes -= prefix.size;
-                    dealloc(cell.cast::<Prefix>().sub(1).as_ptr().cast(), layout(prefix.size, prefix.has_cards));
+                    let (start, layout) = (cell.as_ptr() as usize, layout(prefix.size, prefix.has_cards));
+                    let pages = start.next_multiple_of(MAX_PAGE_SIZE)..(start + prefix.size) & !(MAX_PAGE_SIZE - 1);
+                    if releases && !pages.is_empty() {
+                        crate::system::release(pages);
+                    }
+                    dealloc(cell.cast::<Prefix>().sub(1).as_ptr().cast(), layout);
                 }
             }
         }
@@ -92,6 +100,6 @@ impl LargeSpace {
 impl Drop for LargeSpace {
     fn drop(&mut self) {
         self.cells().for_each(|(_, prefix)| prefix.marked.set(false));
-        self.sweep(true);
+        self.sweep(true, false);
     }
 }
