@@ -19,6 +19,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Stack left for what runs without checking: making the error, collecting, and the leaves of built-ins.
 const STACK_RESERVE: usize = 64 << 10;
+/// Wanted where the thread has twice as much. With no optimization, one frame of the time zone reader takes 270 KB.
+const AMPLE_STACK_RESERVE: usize = if cfg!(unoptimized) { 384 << 10 } else { STACK_RESERVE };
 /// By default, the most native stack that scripts use, whatever the thread has.
 const MAX_STACK: usize = 8 << 20;
 /// Assumed where the system does not tell a thread's stack size.
@@ -182,7 +184,7 @@ impl Runtime {
     fn stack_limit_within(bytes: usize) -> usize {
         let here = stack::pointer();
         let lowest = stack::lowest_address().filter(|&lowest| lowest < here).unwrap_or(here - FALLBACK_STACK);
-        (lowest + STACK_RESERVE).max(here.saturating_sub(bytes))
+        (lowest + ((here - lowest) / 2).clamp(STACK_RESERVE, AMPLE_STACK_RESERVE)).max(here.saturating_sub(bytes))
     }
 
     /// The stack limit for work outside any runtime.

@@ -5,7 +5,7 @@ use crate::{Arithmetic, JsResult, Runtime, Seen, Unary, Value};
 use kickdown_bytecode::instructions::layout;
 use kickdown_bytecode::{Comparison, Reg};
 
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn compare<T: PartialOrd>(op: Comparison, a: T, b: T) -> bool {
     match op {
         Comparison::Less => a < b,
@@ -23,7 +23,7 @@ fn seen_in(a: Value, b: Value) -> Seen {
 
 impl Interpreter<'_> {
     /// The result, if both are numbers.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn on_numbers(&mut self, op: Arithmetic, a: Value, b: Value) -> Option<Value> {
         let ints = a.as_int().zip(b.as_int());
         if let Some(result) = ints.and_then(|(a, b)| op.on_ints(a, b)) {
@@ -36,7 +36,7 @@ impl Interpreter<'_> {
         Some(result)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn binary(&mut self, op: Arithmetic, dst: Reg, a: Value, b: Value) -> Step {
         if let Some(result) = self.on_numbers(op, a, b) {
             return self.set(dst, result);
@@ -46,7 +46,7 @@ impl Interpreter<'_> {
         self.set(dst, result)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn unary(&mut self, op: Unary, dst: Reg, src: Reg) -> Step {
         let (value, (binary, constant)) = (self.get(src), op.as_binary());
         if let Some(result) = self.on_numbers(binary, value, Value::int(constant)) {
@@ -57,7 +57,7 @@ impl Interpreter<'_> {
         self.set(dst, result)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn convert(
         &mut self,
         dst: Reg,
@@ -70,13 +70,13 @@ impl Interpreter<'_> {
         self.set(dst, result)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn convert_key(&mut self, i: layout::ToPropertyKey) -> Step {
         let object = self.get(i.object);
         self.convert(i.dst, i.src, |rt, key| rt.to_primitive_key(key, object))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn compare(&mut self, op: Comparison, lhs: Reg, rhs: Reg) -> JsResult<bool> {
         let (a, b) = (self.get(lhs), self.get(rhs));
         if let Some((a, b)) = a.as_int().zip(b.as_int()) {
@@ -90,13 +90,13 @@ impl Interpreter<'_> {
         if op == Comparison::StrictEqual { Ok(self.rt.strict_equals(a, b)) } else { self.rt.compare(op, a, b) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn branch(&mut self, op: Comparison, lhs: Reg, rhs: Reg, sense: bool, target: i32) -> Step {
         let holds = self.compare(op, lhs, rhs)?;
         self.jump_if(holds == sense, target)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn instance_of(&mut self, i: layout::InstanceOf) -> Step {
         let (value, constructor) = (self.get(i.value), self.get(i.constructor));
         entry(&self.linked().call_sites, i.site).record(self.rt, constructor);

@@ -62,7 +62,7 @@ fn note_new_array(rt: &mut Runtime, site: &CallSite, callee: Value, result: Valu
 
 impl Interpreter<'_> {
     /// The callee, if this loop can run it.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn interpretable(&mut self, callee: Value) -> JsResult<Option<Gc<Closure>>> {
         let Some(closure) = callee.to::<Closure>().filter(|closure| closure.code.realm == self.rt.realm) else {
             return Ok(None);
@@ -76,7 +76,7 @@ impl Interpreter<'_> {
         Ok((closure.code.state.get() == CodeState::Interpreted).then_some(closure))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn enter(
         &mut self,
         closure: Gc<Closure>,
@@ -92,7 +92,7 @@ impl Interpreter<'_> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn invoke(
         &mut self,
         callee: Value,
@@ -108,7 +108,7 @@ impl Interpreter<'_> {
         if continuation == Continuation::Discard { Ok(()) } else { self.set(dst, result) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn call(&mut self, dst: Reg, callee: Value, this: Value, args: &[Value], site: u32) -> Step {
         let site = entry(&self.linked().call_sites, site);
         site.record(self.rt, callee);
@@ -119,7 +119,7 @@ impl Interpreter<'_> {
         self.invoke(callee, this, args, Continuation::Store, dst)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn call_apply(&mut self, i: layout::CallApply) -> Step {
         let (apply, function) = (self.get(i.apply), self.get(i.function));
         self.note(if matches!(apply.inline_builtin(), Some(Inline::FunctionApply)) {
@@ -132,7 +132,7 @@ impl Interpreter<'_> {
         self.set(i.dst, result)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn construct(&mut self, i: layout::Construct) -> Step {
         let (callee, new_target, args) = (self.get(i.callee), self.get(i.new_target), self.range(i.args));
         let site = entry(&self.linked().call_sites, i.site);
@@ -150,7 +150,7 @@ impl Interpreter<'_> {
         self.set(i.dst, result)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn call_intrinsic(&mut self, i: layout::CallIntrinsic) -> Step {
         self.note(Seen::RAN);
         let result = self.rt.call_intrinsic(i.intrinsic, self.code(), self.range(i.args))?;

@@ -7,14 +7,14 @@ use kickdown_bytecode::Reg;
 use kickdown_bytecode::instructions::layout;
 
 impl Interpreter<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn jump_if_truthy(&mut self, i: layout::JumpIfTruthy) -> Step {
         let value = self.get(i.src);
         self.note(Seen::of(value));
         self.jump_if(value.is_truthy() == i.sense, i.target)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn jump_back(&mut self, i: layout::JumpBack) -> JsResult<Option<Value>> {
         self.rt.check_stack()?;
         let code = self.code();
@@ -37,7 +37,7 @@ impl Interpreter<'_> {
         self.jump_if(true, i.target).map(|()| None)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn switch(&mut self, i: layout::SwitchInt) -> Step {
         let (linked, value) = (self.linked(), self.get(i.src));
         self.note(Seen::of(value));
@@ -53,7 +53,7 @@ impl Interpreter<'_> {
     }
 
     /// Pops the frame. Gives its result if that goes to Rust.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn finish_frame(&mut self, mut result: Value) -> Option<Value> {
         // SAFETY: the frame is the top one.
         let frame = unsafe {
@@ -72,7 +72,7 @@ impl Interpreter<'_> {
         None
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn check_initialized(&mut self, i: layout::CheckInitialized) -> Step {
         if !self.get(i.src).is_hole() {
             return Ok(());
@@ -81,7 +81,7 @@ impl Interpreter<'_> {
         Err(self.rt.uninitialized_binding(self.constant(i.name)))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn check_coercible(&mut self, i: layout::CheckCoercible) -> Step {
         if !self.get(i.src).is_nullish() {
             return Ok(());
@@ -90,7 +90,7 @@ impl Interpreter<'_> {
         Err(self.rt.not_destructurable(self.get(i.src)))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn for_in_open(&mut self, i: layout::ForInOpen) -> Step {
         self.note(Seen::RAN);
         let object = self.rt.to_object(self.get(i.object))?;
@@ -98,7 +98,7 @@ impl Interpreter<'_> {
         self.set(i.dst, keys)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn for_in_next(&mut self, i: layout::ForInNext) -> Step {
         let operands = (self.get(i.object).as_object(), self.get(i.keys).to(), self.get(i.index).as_int());
         let (Some(object), Some(keys), Some(index)) = operands else { unreachable!("the emitter's operands") };
@@ -108,7 +108,7 @@ impl Interpreter<'_> {
         self.set(i.dst, crate::KeyListLayout::key(keys, found))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn iterator_cursor(&mut self, i: layout::IteratorCursor) -> Step {
         let source = self.get(i.source);
         let cursor = self.rt.iterator_cursor(source);
@@ -122,21 +122,21 @@ impl Interpreter<'_> {
         self.set(i.cursor, cursor)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn iterator_open(&mut self, i: layout::IteratorOpen) -> Step {
         let source = self.get(i.source);
         let iterator = if self.get(i.cursor).is_int() { source } else { self.rt.get_iterator_object(source)? };
         self.set(i.iterator, iterator)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn iterator_method(&mut self, i: layout::IteratorMethod) -> Step {
         let cursor = self.get(i.cursor);
         let method = if cursor.is_int() { cursor } else { self.rt.get_next_method(self.get(i.iterator))? };
         self.set(i.dst, method)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn iterator_next(&mut self, i: layout::IteratorNext) -> Step {
         let (site, cursor) = (entry(&self.linked().keyed_sites, i.site), self.get(i.cursor));
         self.set(i.cursor, Runtime::advance_cursor(cursor))?;
@@ -144,13 +144,13 @@ impl Interpreter<'_> {
         self.set(i.dst, value)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn iterator_close(&mut self, i: layout::IteratorClose) -> Step {
         let record = IteratorRecord { iterator: self.get(i.iterator), cursor: self.get(i.cursor) };
         if i.throwing { self.rt.close_iterator_quietly(record) } else { self.rt.close_iterator(record) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn suspend(&mut self, i: layout::Suspend) -> Step {
         let generator = self.get(i.generator).data::<Generator>().expect("the emitter's operand");
         generator.point.set(i.point as i32);
@@ -160,7 +160,7 @@ impl Interpreter<'_> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn resume(&mut self, i: layout::Resume) -> Step {
         let value = self.get(i.generator);
         let generator = value.data::<Generator>().expect("the emitter's operand");

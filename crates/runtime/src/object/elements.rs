@@ -5,8 +5,8 @@ use crate::{
     ArrayObject, Attributes, ElementsKind, Gc, HOLE_NAN, Integrity, Kind, Obj, Object, Runtime, Storage, Trace, Tracer,
     Value,
 };
+use foldhash::HashMap;
 use kickdown_heap::Header;
-use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
 
 /// A store further than this past the dense elements makes them sparse.
@@ -21,7 +21,7 @@ const BYTES_PER_ENTRY: usize = 72;
 #[repr(C)]
 pub(crate) struct SparseElements {
     header: Header,
-    entries: RefCell<FxHashMap<u32, (Value, Attributes)>>,
+    entries: RefCell<HashMap<u32, (Value, Attributes)>>,
     /// No index is as high as this.
     limit: Cell<u32>,
     must_stay_sparse: Cell<bool>,
