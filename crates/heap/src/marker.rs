@@ -6,6 +6,7 @@ use crate::large::Prefix;
 
 /// How many cells are fetched ahead of the one being traced. Marking is bound by cache misses.
 const PREFETCH_DEPTH: usize = 16;
+const LONG_STACK: usize = 1 << 18;
 
 #[derive(Default)]
 pub struct Marker {
@@ -21,7 +22,21 @@ impl Marker {
     /// `cell` is the start of a live or static cell.
     #[inline]
     pub unsafe fn visit(&mut self, cell: CellPointer) {
+        if self.stack.len() == self.stack.capacity() {
+            self.make_room();
+        }
         self.stack.push(cell);
+    }
+
+    /// Cells are pushed unseen, so arrays full of marked ones could make the stack as large as the heap.
+    #[cold]
+    #[inline(never)]
+    fn make_room(&mut self) {
+        if self.stack.len() >= LONG_STACK {
+            // SAFETY: `visit` takes only live cells.
+            self.stack.retain(|&cell| !unsafe { crate::Heap::is_marked(cell) });
+        }
+        self.stack.reserve(self.stack.len() + 1);
     }
 
     /// Marks a visited cell that had no mark, for the caller to trace. Gives its size too.
