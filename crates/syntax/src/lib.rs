@@ -7,6 +7,7 @@
 //! Source is WTF-8, and positions are byte offsets.
 #![forbid(unsafe_code)]
 
+mod arena;
 pub mod ast;
 mod error;
 mod lexer;
@@ -17,7 +18,7 @@ mod scopes;
 pub mod text;
 mod token;
 
-pub use bumpalo::Bump as Arena;
+pub use arena::Arena;
 pub use error::{Error, ErrorKind, Result, check_stack};
 pub use lexer::literals::radix_of;
 pub use names::{Name, NameTexts};

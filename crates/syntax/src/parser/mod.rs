@@ -65,7 +65,7 @@ struct Shared<'s> {
     known: Option<&'s Outline>,
     outline: Outline,
     assignments: Vec<(Name, u32)>,
-    spare_arenas: Vec<Bump>,
+    spare_arenas: Vec<crate::Arena>,
     /// Where the parameters that `Function(…)` was given start and end.
     dynamic_parameters: Option<(u32, u32)>,
 }
