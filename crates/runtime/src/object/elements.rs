@@ -15,13 +15,18 @@ pub const MAX_GAP: usize = 1024;
 const MIN_DENSITY: usize = 16;
 
 /// With the table's spare room, and its copy as it grows.
-const BYTES_PER_ENTRY: usize = 72;
+const BYTES_PER_ENTRY: usize = 52;
+
+/// Packed, so that with its index it takes 16 bytes.
+#[derive(Clone, Copy)]
+#[repr(C, packed(4))]
+struct Entry(Value, Attributes);
 
 /// It takes the place of a storage, with a capacity of zero.
 #[repr(C)]
 pub(crate) struct SparseElements {
     header: Header,
-    entries: RefCell<HashMap<u32, (Value, Attributes)>>,
+    entries: RefCell<HashMap<u32, Entry>>,
     /// No index is as high as this.
     limit: Cell<u32>,
     must_stay_sparse: Cell<bool>,
@@ -38,7 +43,7 @@ impl Trace for SparseElements {
         let counted = self.counted.replace(entries.len());
         tracer
             .outside_bytes(entries.len().saturating_sub(if tracer.is_full() { 0 } else { counted }) * BYTES_PER_ENTRY);
-        entries.values().for_each(|(value, _)| value.trace(tracer));
+        entries.values().for_each(|&Entry(value, _)| value.trace(tracer));
     }
 }
 
@@ -93,7 +98,7 @@ impl Obj {
     pub(crate) fn stored_element(self, index: u32) -> Option<(Value, Attributes)> {
         let storage = self.elements();
         if let Some(sparse) = storage.to::<SparseElements>() {
-            return sparse.entries.borrow().get(&index).copied();
+            return sparse.entries.borrow().get(&index).map(|&Entry(value, attributes)| (value, attributes));
         }
         let value = storage.element(index as usize);
         (!value.is_hole()).then(|| (value, self.dense_attributes()))
@@ -184,7 +189,8 @@ impl Runtime {
         };
         // SAFETY: the layout of its kind.
         let sparse = unsafe { self.allocate(sparse) };
-        let entry = |index: u32| Some((index, object.stored_element(index)?));
+        let entry =
+            |index: u32| object.stored_element(index).map(|(value, attributes)| (index, Entry(value, attributes)));
         sparse.entries.borrow_mut().extend((0..dense.capacity() as u32).filter_map(entry));
         self.set_elements(object, sparse.to().expect("it stands for a storage"));
         object.update_elements_kind(ElementsKind::Sparse);
@@ -193,7 +199,7 @@ impl Runtime {
 
     fn store_sparse(&mut self, object: Obj, index: u32, value: Value, attributes: Attributes) {
         let sparse = self.make_sparse(object);
-        if sparse.entries.borrow_mut().insert(index, (value, attributes)).is_none() {
+        if sparse.entries.borrow_mut().insert(index, Entry(value, attributes)).is_none() {
             self.count_outside_bytes(BYTES_PER_ENTRY);
         }
         self.barrier_whole(sparse);
@@ -205,7 +211,11 @@ impl Runtime {
         let is_dense = sparse.entries.borrow().len() * MIN_DENSITY >= span && span <= self.max_storage_capacity();
         if is_dense && !sparse.must_stay_sparse.get() {
             let storage = self.new_storage(span);
-            sparse.entries.borrow().iter().for_each(|(&index, &(value, _))| storage.store(self, index as usize, value));
+            sparse
+                .entries
+                .borrow()
+                .iter()
+                .for_each(|(&index, &Entry(value, _))| storage.store(self, index as usize, value));
             self.set_elements(object, storage);
             object.update_elements_kind(if array.is_some() { ElementsKind::HoleyAny } else { ElementsKind::Dense });
         }
@@ -231,7 +241,7 @@ impl Runtime {
         let indices = if is_short { range.clone().collect() } else { object.stored_indices() };
         let entries = &mut *sparse.entries.borrow_mut();
         for index in indices.into_iter().rev().take_while(|&index| index >= range.start) {
-            if entries.get(&index).is_some_and(|(_, attributes)| !attributes.has(Attributes::CONFIGURABLE)) {
+            if entries.get(&index).is_some_and(|&Entry(_, attributes)| !attributes.has(Attributes::CONFIGURABLE)) {
                 return index + 1;
             }
             entries.remove(&index);
@@ -257,7 +267,7 @@ impl Runtime {
                 .entries
                 .borrow_mut()
                 .values_mut()
-                .for_each(|(_, attributes)| *attributes = integrity.apply(*attributes));
+                .for_each(|Entry(_, attributes)| *attributes = integrity.apply(*attributes));
         }
     }
 }
